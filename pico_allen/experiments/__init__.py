@@ -1,0 +1,1 @@
+"""Folds, sweeps, significance tests and reports."""

@@ -1,0 +1,1 @@
+"""Metrics, as registered AllenNLP components."""
