@@ -1,0 +1,233 @@
+"""What a reviewer wants to know of one labelled record: its row of the evidence table."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import quote
+
+from pico_allen.text.labels import spell_out
+from pico_allen.text.sample_size import sample_size
+from pico_allen.text.study_design import WITHOUT_SAMPLE, study_design
+
+Record = Mapping[str, Any]
+
+#: The phrase labels, and the heading of each one's column.
+ELEMENTS = {"P": "Population", "I": "Intervention", "O": "Outcome"}
+
+#: The keys that labelling adds to a record.
+ADDED_KEYS = frozenset(
+    {"sentences", "offsets", "headings", "labels", "probabilities", "segments", "models"}
+    | {"pico_labels", "pico_probabilities", "pico_segments", "phrases", "title_phrases"}
+    | {"not_english", "duplicate_of"}
+)
+
+#: The columns that come before the text under each role, and those that come after it.
+LEADING_COLUMNS = (
+    *("Study", "Title", "Link", "Study design", "Sample size", *ELEMENTS.values()),
+    *(f"{name} sentence" for name in ELEMENTS.values()),
+)
+TRAILING_COLUMNS = (
+    *("Flags", "Citation", "Authors", "Year", "Journal", "DOI", "PMID", "ID", "Abstract"),
+    *("Source file", "Source record"),
+)
+
+_ROLES = ("Background", "Objective", "Methods", "Results", "Conclusions")
+_SENTENCE_LABELS = {
+    "P": ("p", "population", "participants"),
+    "I": ("i", "intervention"),
+    "O": ("o", "outcome"),
+}
+_DOI = re.compile(r"10\.\d{4,9}/\S+")
+_WEB_ADDRESS = re.compile(r"https?://[\w.-]+(?::\d+)?(?:[/?#][^\s\"<>\\]*)?", re.ASCII | re.I)
+_LINK_FIELDS = ("url", "ur", "link", "full text link", "links")
+
+
+def summarise(record: Record) -> dict[str, str | int]:
+    """
+    A labelled record's row of the evidence table, from column heading to cell.
+
+    A cell with nothing to say is `""`. A combined record has every column. The plain record of a
+    user's archive has a column for each of its sentence labels, and the phrase and best-sentence
+    columns only if its model can fill them. `Link` is always an `http` or `https` address.
+    """
+    sentences = record.get("sentences") or []
+    roles = [None if label is None else spell_out(label) for label in record.get("labels") or []]
+    title = as_text(record.get("title"))
+    design = study_design(title, sentences, roles)
+    size = None if design in WITHOUT_SAMPLE else sample_size(sentences, roles)
+    source = source_of(record)
+    year = record.get("year")
+    return {
+        "Study": _short_citation(record),
+        "Title": title,
+        "Link": _link(record),
+        "Study design": design or "",
+        "Sample size": size or "",
+        **_phrase_cells(record),
+        **_best_sentence_cells(record),
+        **_role_cells(record, roles),
+        "Flags": "; ".join(_flags(record)),
+        "Citation": _citation(record),
+        "Authors": as_text(record.get("authors")),
+        "Year": year if type(year) is int else as_text(year),
+        "Journal": as_text(record.get("journal")),
+        "DOI": as_text(record.get("doi")),
+        "PMID": as_text(record.get("pmid")),
+        "ID": as_text(record.get("id", record.get("abstract_id"))),
+        "Abstract": as_text(record.get("abstract")),
+        "Source file": as_text(source.get("file")),
+        "Source record": position if type(position := source.get("position")) is int else "",
+    }
+
+
+def as_text(value: Any) -> str:
+    """Any JSON value as one cell's text; a list of plain values is joined with semicolons."""
+    if value is None or isinstance(value, str):
+        return value or ""
+    if isinstance(value, list) and not any(isinstance(item, list | dict) for item in value):
+        return "; ".join(as_text(item) for item in value)
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def source_of(record: Record) -> Record:
+    """The record's `source` if a reader made it; a JSONL file may use that key for its own ends."""
+    source = record.get("source")
+    return source if isinstance(source, Mapping) and "position" in source else {}
+
+
+def original_fields(record: Record) -> dict[str, Any]:
+    """The fields that the record's file gave it, under the names that they had there."""
+    source = source_of(record)
+    fields = source.get("fields")
+    found = dict(fields) if isinstance(fields, Mapping) else {}
+    known = {"id", "abstract_id", "title", "abstract", "text", "sections", "pmid", "doi"}
+    known |= {"authors", "year", "journal"} | ({"source"} if source else set())
+    if found and source.get("format") != "jsonl":
+        known |= {"keywords", "language"}
+    for key, value in record.items():
+        if key not in known and key not in ADDED_KEYS:
+            found.setdefault(key, value)
+    return {
+        key: value
+        for key, value in found.items()
+        if source.get("format") != "jsonl" or key not in ADDED_KEYS
+    }
+
+
+def _phrase_cells(record: Record) -> dict[str, str]:
+    if "phrases" not in record:
+        return {}
+    # For each label: the phrases by what is left without case, punctuation, article and plural.
+    found: dict[str, dict[str, str]] = {label: {} for label in ELEMENTS}
+    for phrase in [*(record.get("title_phrases") or []), *record["phrases"]]:
+        text = " ".join(phrase["text"].split()).strip(" ,;:.")
+        words = [re.sub(r"(?<=\w\w\w)s$", "", word) for word in re.findall(r"\w+", text.casefold())]
+        key = " ".join(words[1:] if words[:1] in (["a"], ["an"], ["the"]) else words)
+        if key:
+            found.setdefault(phrase["label"], {}).setdefault(key, text)
+    return {
+        ELEMENTS.get(label, f"{label} phrases"): "; ".join(texts.values())
+        for label, texts in found.items()
+    }
+
+
+def _best_sentence_cells(record: Record) -> dict[str, str]:
+    prefix = "pico_" if "pico_labels" in record else ""
+    probabilities = record.get(f"{prefix}probabilities") or []
+    known = {label.casefold(): label for row in probabilities for label in row or ()}
+    cells = {}
+    for element, names in _SENTENCE_LABELS.items():
+        label = next((known[name] for name in names if name in known), None)
+        if label or "phrases" in record:
+            cells[f"{ELEMENTS[element]} sentence"] = _best_sentence(record, prefix, element, label)
+    return cells
+
+
+def _best_sentence(record: Record, prefix: str, element: str, label: str | None) -> str:
+    """Of the sentences with the element's label, or else with its phrases, the most probable."""
+    sentences = record.get("sentences") or []
+    labels = record.get(f"{prefix}labels") or [None] * len(sentences)
+    probabilities = record.get(f"{prefix}probabilities") or [None] * len(sentences)
+    phrases = [phrase for phrase in record.get("phrases") or [] if phrase["label"] == element]
+    best, best_rank = "", (False, 0.0)
+    for index, (start, end) in enumerate(record.get("offsets") or []):
+        inside = [phrase["probability"] for phrase in phrases if start <= phrase["start"] < end]
+        has_label = label is not None and labels[index] == label
+        score = (probabilities[index] or {}).get(label, 0.0) + 0.1 * max(inside, default=0.0)
+        if (has_label or inside) and (has_label, score) > best_rank:
+            best, best_rank = sentences[index], (has_label, score)
+    return best
+
+
+def _role_cells(record: Record, roles: list[str | None]) -> dict[str, str]:
+    names = [*_ROLES] if "pico_labels" in record else []
+    first = next((row for row in record.get("probabilities") or [] if row), {})
+    names += sorted(map(spell_out, first), key=_reading_order)
+    texts: dict[str, list[str]] = {name: [] for name in names}
+    for sentence, role in zip(record.get("sentences") or [], roles, strict=False):
+        if role is not None:
+            texts.setdefault(role, []).append(sentence)
+    taken = {name.casefold() for name in (*LEADING_COLUMNS, *TRAILING_COLUMNS)}
+    return {
+        f"{name} (text)" if name.casefold() in taken else name: " ".join(sentences)
+        for name, sentences in texts.items()
+    }
+
+
+def _reading_order(name: str) -> tuple[int, str]:
+    """Where a label usually comes in an abstract; labels that we do not know come last."""
+    usual = ("background", "objective", "aim", "study design", "participants", "population")
+    usual += ("intervention", "method", "outcome", "result", "conclusion")
+    ranks = (rank for rank, start in enumerate(usual) if name.casefold().startswith(start))
+    return next(ranks, len(usual)), name
+
+
+def _flags(record: Record) -> list[str]:
+    flags = []
+    if not as_text(record.get("abstract")).strip():
+        flags.append("No abstract")
+    if record.get("not_english"):
+        flags.append("Not English")
+    if isinstance(first := record.get("duplicate_of"), Mapping):
+        flags.append(f"Duplicate of record {first.get('position')} in {first.get('file')}")
+    return flags
+
+
+def _authors(record: Record) -> list[str]:
+    authors = record.get("authors")
+    names = authors if isinstance(authors, list) else as_text(authors).split(";")
+    return [name for name in (as_text(name).strip() for name in names) if name]
+
+
+def _short_citation(record: Record) -> str:
+    """The first author's surname and the year, as reviews name their studies."""
+    authors = _authors(record)
+    words = authors[0].split(",")[0].split() if authors else []
+    while len(words) > 1 and words[-1].isupper() and len(words[-1].replace(".", "")) <= 4:
+        words.pop()
+    if not words:
+        return as_text(record.get("id", record.get("pmid", record.get("abstract_id"))))
+    return " ".join([*words, as_text(record.get("year"))]).strip()
+
+
+def _citation(record: Record) -> str:
+    authors = _authors(record)
+    names = "; ".join(authors if len(authors) <= 3 else [*authors[:3], "et al"])
+    parts = (names, *(as_text(record.get(key)).strip() for key in ("title", "journal", "year")))
+    return " ".join(part if part[-1] in ".?!" else f"{part}." for part in parts if part)
+
+
+def _link(record: Record) -> str:
+    if doi := _DOI.search(as_text(record.get("doi"))):
+        return "https://doi.org/" + quote(doi[0], safe="/():;", errors="replace")
+    if re.fullmatch("[0-9]{1,9}", pmid := as_text(record.get("pmid"))):
+        return f"https://pubmed.ncbi.nlm.nih.gov/{pmid}/"
+    for name, value in original_fields(record).items():
+        if name.casefold() in _LINK_FIELDS:
+            address = as_text(value).strip().split("; ")[0]
+            if address.isprintable() and _WEB_ADDRESS.fullmatch(address):
+                return address
+    return ""

@@ -1,0 +1,187 @@
+"""
+The design of a study, where its title or abstract states it.
+
+The rules favour precision: they read only the title and what the authors say of their own work,
+and give `None` where those say nothing or disagree.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+RANDOMISED_TRIAL = "Randomised trial"
+CLUSTER_TRIAL = "Cluster-randomised trial"
+CROSSOVER_TRIAL = "Randomised crossover trial"
+NON_RANDOMISED = "Non-randomised study of an intervention"
+PROTOCOL = "Protocol"
+META_ANALYSIS = "Meta-analysis"
+SYSTEMATIC_REVIEW = "Systematic review"
+REVIEW = "Review"
+COHORT = "Cohort study"
+CASE_CONTROL = "Case-control study"
+CROSS_SECTIONAL = "Cross-sectional study"
+QUALITATIVE = "Qualitative study"
+CASE_SERIES = "Case series"
+CASE_REPORT = "Case report"
+ANIMAL = "Animal study"
+
+#: Designs whose abstracts give no count of their own human participants that we can trust.
+WITHOUT_SAMPLE = frozenset({PROTOCOL, META_ANALYSIS, SYSTEMATIC_REVIEW, REVIEW, ANIMAL})
+
+_DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u00a0\u2009\n-", " "))
+
+# Every pattern below reads lower-case text in which hyphens are spaces.
+_OTHERS_WORK = re.compile(
+    r"\b(?:(?:previous|prior|earlier|recent|future|further|larger|another|published|planned)"
+    r"(?: [\w,]+){0,4} (?:trials?|stud(?:y|ies)|reviews?|meta ?analys[ie]s|research|rcts?)\b"
+    r"|(?:is|are) (?:\w+ )?(?:needed|warranted|required|lacking|underway|planned)"
+    r"|ha(?:s|ve) (?:\w+ )?(?:shown|demonstrated|suggested|found|reported|indicated)"
+    r"|should be|there (?:is|are|has|have) (?:been )?no)\b"
+)
+_OWN_WORK = re.compile(r"\b(?:we|our|this|the (?:present|current)|the authors)\b")
+_NOT_METHODS = ("background", "introduction", "conclusion")
+
+_PROTOCOL_TITLE = re.compile(
+    r"\b(?:study|trial|review|research) protocol\b|(?:^|: )(?:a |the )?protocol (?:for|of) (?:an?|the)\b"
+    r"|\brationale,? (?:and )?(?:study )?design\b|\bdesign,? (?:and )?rationale\b|: (?:a )?protocol\W*$"
+)
+_PROTOCOL = re.compile(
+    r"\bwill (?:then )?be (?:randomi[sz]ed|randomly|recruited|enrolled|searched)\b"
+    r"|\bwe will (?:recruit|enroll?|randomi[sz]e|search|conduct)\b"
+)
+_META_ANALYSIS = re.compile(r"\bmeta ?analy(?:sis|tic|[sz]ed)\b")
+_SYSTEMATIC = re.compile(
+    r"\bsystematic(?: literature)? (?:review|overview)\b|\bsystematically review"
+)
+_SEARCH = re.compile(
+    r"\b(?:medline|pubmed|embase|cinahl|psyc?h?info|cochrane|literature search|data sources:)"
+)
+_REVIEW_TITLE = re.compile(
+    r"(?:^|[:.?] |  )(?:an? )?(?:(?:narrative|literature|scoping|critical|brief|comprehensive) )?"
+    r"(?:review|overview)(?: of\b|\W*$)"
+)
+_REVIEW = re.compile(
+    r"\b(?:this|the present) (?:(?:narrative|literature|scoping|brief|short) )?(?:review|overview)\b"
+    r"|\bthis (?:article|paper|chapter) (?:\w+ly |will )?reviews?\b|\bwe (?:\w+ly )?review\b"
+)
+_ANIMALS = re.compile(
+    r"\b(?:rats|mice|rabbits|dogs|pigs|piglets|swine|sheep|monkeys|hamsters|cats|cows|calves"
+    r"|horses|zebrafish|baboons|macaques|(?:rat|mouse|murine|rabbit|canine|porcine) model)\b"
+)
+_PEOPLE = re.compile(
+    r"\b(?:patients?|participants|subjects|volunteers|humans?|m[ae]n|wom[ae]n|children|people"
+    r"|owners|adults|infants|students|veterinarians)\b"
+)
+_NON_RANDOMISED = re.compile(
+    r"\b(?:(?:non|quasi|pseudo|un) ?randomi[sz]ed|quasi ?experiment(?:al)?|interrupted time series"
+    r"|(?:before (?:and )?after|pre ?(?:test )?(?:and |/ ?)?post ?(?:test)?|single arm)"
+    r",?(?: (?:intervention|cohort|controlled|observational|pilot|study))? (?:study|design|trial))\b"
+)
+_RANDOMISED = re.compile(
+    r"\brandomi[sz]ed\b(?:[ ,/]+(?!(?:trials|studies|of|from|in|by|for)\b)[\w:()]+){0,9}?"
+    r"[ ,]+(?:trial|study|design|comparison|experiment|fashion|manner|investigation)\b"
+    r"|\b(?:were|was|we|and|then) (?:\w+ly |then )?randomi[sz]ed\b|\b(?:an?|this) (?:\w+ )?rct\b"
+    r"|\brandomi[sz]ed (?:to|into)\b|\brandomly (?:assigned|allocated|divided|received?|treated)\b"
+    r"|\b(?:assigned|allocated|divided) (?:randomly|at random)\b|\bunderwent randomi[sz]ation\b"
+)
+_NOT_RANDOMISED = re.compile(r"\b(?:not|non|mendelian) randoml?[yi]")
+_CLUSTER = re.compile(r"\b(?:cluster(?:ed)?,? (?:\w+,? )?randomi[sz]|randomi[sz]ed,? cluster)")
+_CROSSOVER = re.compile(
+    r"\bcross ?over\b(?:,? \w+){0,4}? (?:trial|study|design|fashion|comparison|manner)\b"
+)
+_OBSERVATIONAL = {
+    COHORT: re.compile(
+        r"\bcohort (?:study|design|analysis)\b|\b(?:an?|this) (?:pro|retro)spective,? (?:\w+ )?cohort\b"
+    ),
+    CASE_CONTROL: re.compile(r"\bcase control(?:led)?,? (?:\w+ )?(?:study|design|analysis)\b"),
+    CROSS_SECTIONAL: re.compile(
+        r"\bcross sectional(?:,? \w+){0,2}? (?:study|survey|design|analysis)\b"
+    ),
+    QUALITATIVE: re.compile(r"\bqualitative (?:(?:interview|descriptive) )?(?:study|design)\b"),
+    CASE_SERIES: re.compile(r"\bcase series\b"),
+    CASE_REPORT: re.compile(
+        r"\b(?:a|this) case report\b|(?:^|[:.] )case report\b|\breport of a case\b"
+        r"|\bwe (?:report|describe|present) (?:here )?(?:on )?(?:a|an|the) (?:\w+ )?"
+        r"(?:case of|\d+ (?:year|month) old)\b"
+    ),
+}
+
+
+def study_design(
+    title: str, sentences: Sequence[str], roles: Sequence[str | None] = ()
+) -> str | None:
+    """
+    The design that a study states, as one of this module's names, or `None` when unsure.
+
+    # Parameters
+
+    title : `str`
+        The title, which outranks the abstract.
+    sentences : `Sequence[str]`
+        The abstract's sentences.
+    roles : `Sequence[Optional[str]]`, optional
+        Each sentence's role, spelled out. Background and conclusions tell of other studies, so
+        they count only where they say "we" or "this".
+    """
+    title = _plain(title)
+    plain = [_plain(sentence) for sentence in sentences]
+    own = " | ".join(
+        sentence
+        for sentence, role in zip(plain, roles or [None] * len(plain), strict=False)
+        if not _OTHERS_WORK.search(sentence)
+        and (not (role or "").lower().startswith(_NOT_METHODS) or _OWN_WORK.search(sentence))
+    )
+    both = f"{title} | {own}"
+
+    if _PROTOCOL_TITLE.search(title) or _PROTOCOL.search(own):
+        return PROTOCOL
+    if _META_ANALYSIS.search(title):
+        return META_ANALYSIS
+    if _SYSTEMATIC.search(title):
+        return META_ANALYSIS if _META_ANALYSIS.search(own) else SYSTEMATIC_REVIEW
+    stated_in_title = _primary_designs(title)
+    if not stated_in_title:
+        if _REVIEW_TITLE.search(title):
+            return _review_kind(own) or REVIEW
+        kind = _review_kind(own)
+        if kind or _SEARCH.search(own):
+            return kind
+    if _ANIMALS.search(both):
+        if not _PEOPLE.search(" | ".join([title, *plain])):
+            return ANIMAL
+        if _ANIMALS.search(title):
+            return None if _PEOPLE.search(title) else ANIMAL
+        if not stated_in_title:
+            return None
+
+    designs = stated_in_title or _primary_designs(own)
+    if len(designs) != 1:
+        return None
+    if designs == {RANDOMISED_TRIAL}:
+        if _CLUSTER.search(both):
+            return CLUSTER_TRIAL
+        if _CROSSOVER.search(both):
+            return CROSSOVER_TRIAL
+    return designs.pop()
+
+
+def _plain(text: str) -> str:
+    return text.lower().translate(_DASHES)
+
+
+def _review_kind(text: str) -> str | None:
+    if _META_ANALYSIS.search(text):
+        return META_ANALYSIS
+    if _SYSTEMATIC.search(text):
+        return SYSTEMATIC_REVIEW
+    return REVIEW if _REVIEW.search(text) else None
+
+
+def _primary_designs(text: str) -> set[str]:
+    designs = {name for name, pattern in _OBSERVATIONAL.items() if pattern.search(text)}
+    if _NON_RANDOMISED.search(text):
+        designs.add(NON_RANDOMISED)
+    elif _RANDOMISED.search(text) and not _NOT_RANDOMISED.search(text):
+        designs.add(RANDOMISED_TRIAL)
+    return designs
