@@ -1,0 +1,14 @@
+"""Add the patched AllenNLP to the packages that we ship. All else is in setup.cfg."""
+
+from runpy import run_path
+
+from setuptools import find_namespace_packages, find_packages, setup
+
+carry = run_path("upstream/carry.py")
+tree = carry["unpack"]()
+
+ours = find_namespace_packages(include=["pico_allen", "pico_allen.*"], exclude=["*.__pycache__"])
+setup(
+    packages=ours + find_packages(str(tree)),
+    package_dir={name: f"upstream/{tree.name}/{name}" for name in carry["PACKAGES"]},
+)
