@@ -1,0 +1,175 @@
+"""Labelled corpora: PubMed RCT and NICTA, PubMed-PICO, and JSONL."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from itertools import chain
+from typing import Any
+
+from pico_allen.errors import InputError
+from pico_allen.formats.streams import Location, display_name, open_text
+from pico_allen.text.abstract import Abstract
+from pico_allen.text.fields import MAX_SENTENCES
+
+CORPUS_FORMATS = ("pubmed_rct", "pubmed_pico", "jsonl")
+
+_LAYOUTS = {"pubmed_rct": "LABEL<TAB>sentence", "pubmed_pico": "HEADING|label|sentence"}
+_LONGEST_LABEL = 60
+_SEPARATOR = re.compile(r"[\t|]")
+
+_Lines = Iterator[tuple[int, str]]
+
+
+def read_corpus(path_or_url: Location, format: str | None = None) -> Iterator[tuple[Abstract, str]]:
+    """
+    Yield each abstract of a corpus with its place, such as `"line 12"`.
+
+    # Parameters
+
+    path_or_url : `str` or `os.PathLike`
+        It may be compressed with gzip.
+    format : `str`, optional
+        `"pubmed_rct"` (also NICTA), `"pubmed_pico"` or `"jsonl"`. By default it is told from the
+        content. PubMed-PICO's headings are kept in the record, under `section_headings`.
+    """
+    if format is not None and format not in CORPUS_FORMATS:
+        raise InputError(f"unknown corpus format {format!r}; use {', '.join(CORPUS_FORMATS)}")
+    name = display_name(path_or_url)
+    is_empty = True
+    with open_text(path_or_url) as file:
+        # Files that were joined end to end may each have brought a byte-order mark.
+        lines: _Lines = enumerate((line.lstrip("\ufeff").rstrip("\n") for line in file), 1)
+        try:
+            if format is None:
+                format, lines = _detect(lines)
+            records = _json_records(lines) if format == "jsonl" else _text_records(lines, format)
+            for record, number in records:
+                place = f"line {number}"
+                try:
+                    abstract = Abstract.from_record(record)
+                except InputError as error:
+                    raise error.at(place=place) from None
+                is_empty = False
+                yield abstract, place
+        except InputError as error:
+            raise error.at(name) from None
+    if is_empty:
+        raise InputError("the corpus is empty", name)
+
+
+def _detect(lines: _Lines) -> tuple[str, _Lines]:
+    """The format of the first line of data, and all the lines again."""
+    head = []
+    for number, line in lines:
+        content = line.strip()
+        if not content:
+            continue
+        head.append((number, line))
+        if content.startswith("###") and len(head) == 1:
+            continue
+        separator = _SEPARATOR.search(line)
+        if content.startswith(("{", "[")) and len(head) == 1 and not _is_bracketed(content):
+            format = "jsonl"
+        elif separator is not None:
+            format = "pubmed_rct" if separator[0] == "\t" else "pubmed_pico"
+        elif content.startswith("###"):
+            break
+        else:
+            layouts = ", ".join(_LAYOUTS.values())
+            cause = f"expected {layouts} or a JSON object, but found {_excerpt(line)}"
+            raise InputError(cause, place=f"line {number}")
+        return format, chain(head, lines)
+    return "pubmed_rct", iter(head)
+
+
+def _is_bracketed(line: str) -> bool:
+    """Whether the line starts like `[PURPOSE]|A|`, and so is not JSON."""
+    return re.match(r"\[[A-Za-z][^\"]{0,80}\|", line) is not None
+
+
+def _excerpt(line: str) -> str:
+    return repr(line if len(line) <= 50 else f"{line[:50]}...")
+
+
+def _json_records(lines: _Lines) -> Iterator[tuple[Any, int]]:
+    for number, line in lines:
+        if not line.strip():
+            continue
+        try:
+            record = json.loads(line)
+        except (ValueError, RecursionError) as error:
+            reason = getattr(error, "msg", "a value is too long or too deeply nested")
+            cause = f"not valid JSON ({reason}); each line must hold one whole JSON object"
+            raise InputError(cause, place=f"line {number}") from None
+        if not isinstance(record, dict):
+            cause = f"each line must hold one JSON object, but found {_excerpt(line)}"
+            raise InputError(cause, place=f"line {number}")
+        yield record, number
+
+
+def _text_records(lines: _Lines, format: str) -> Iterator[tuple[dict[str, Any], int]]:
+    parse: Callable[[str], tuple[str, ...]] = (
+        _rct_columns if format == "pubmed_rct" else _pico_columns
+    )
+    for identifier, first, block in _blocks(lines):
+        rows = []
+        for number, line in block:
+            row = parse(line)
+            if not row or not 0 < len(row[-2]) <= _LONGEST_LABEL:
+                cause = f"expected {_LAYOUTS[format]}, but found {_excerpt(line)}"
+                raise InputError(cause, place=f"line {number}")
+            rows.append(row)
+        record: dict[str, Any] = {"id": identifier} if identifier else {}
+        record["sentences"] = [row[-1] for row in rows]
+        record["labels"] = [row[-2] for row in rows]
+        if format == "pubmed_pico":
+            record["section_headings"] = [row[0] or None for row in rows]
+        yield record, first
+
+
+def _rct_columns(line: str) -> tuple[str, ...]:
+    label, tab, sentence = line.partition("\t")
+    return (label.strip(), sentence.strip()) if tab else ()
+
+
+def _pico_columns(line: str) -> tuple[str, ...]:
+    columns = line.split("|", 2)
+    return tuple(column.strip() for column in columns) if len(columns) == 3 else ()
+
+
+def _blocks(lines: _Lines) -> Iterator[tuple[str | None, int, list[tuple[int, str]]]]:
+    """
+    Each abstract's id, first line number and sentence lines.
+
+    Where abstracts start with `###id`, only that starts one. Otherwise a blank line does.
+    """
+    identifier: str | None = None
+    first = 0
+    block: list[tuple[int, str]] = []
+    for number, line in lines:
+        content = line.strip()
+        starts_abstract = content.startswith("###")
+        if starts_abstract or (not content and identifier is None):
+            if first:
+                yield _checked(identifier, first, block)
+            first, block = 0, []
+            if starts_abstract:
+                identifier, first = content.lstrip("#").strip(" \t:"), number
+        elif content:
+            first = first or number
+            block.append((number, line))
+            if len(block) > MAX_SENTENCES:
+                cause = f"the abstract has more than the limit of {MAX_SENTENCES:,} sentences"
+                raise InputError(cause, place=f"line {first}")
+    if first:
+        yield _checked(identifier, first, block)
+
+
+def _checked(
+    identifier: str | None, first: int, block: list[tuple[int, str]]
+) -> tuple[str | None, int, list[tuple[int, str]]]:
+    if not block:
+        raise InputError(f"abstract {identifier} has no sentences", place=f"line {first}")
+    return identifier, first, block

@@ -1,0 +1,1 @@
+"""The Abstract record, sentence splitting and headings. Nothing here imports torch."""
