@@ -30,9 +30,9 @@ def read(
     """
     Yield the records of an export, one at a time, in the form that the models take.
 
-    A record has `id`, `title`, `abstract`, `sections`, `pmid`, `doi`, `authors`, `year`,
-    `journal`, `keywords` and `language` where they are known, and `source`. JSON records keep
-    their own keys instead.
+    A record has `abstract` (empty if there is none) and `source`, and where they are known `id`,
+    `title`, `sections`, `pmid`, `doi`, `authors`, `year`, `journal`, `keywords` and `language`.
+    JSON records keep their own keys instead.
 
     # Parameters
 
@@ -43,7 +43,7 @@ def read(
         breaks off, and for an unreadable file in a folder. Without it, these are raised.
         A file that `path` names and that cannot be read at all is always raised.
     on_warning : `Callable[[InputError], None]`, optional
-        Called for a record or file that was repaired or is suspect.
+        Called for a record or file that was repaired or is suspect. Without it, these are logged.
     on_delete : `Callable[[str], None]`, optional
         Called, in file order, with each PMID that a PubMed update file deletes.
     abstract_column : `str`, optional
@@ -67,6 +67,7 @@ def read(
 
 
 def _read_file(file: str, reading: Reading, with_source: bool) -> Iterator[dict[str, Any]]:
+    exported = with_abstract = 0
     with open_chunks(file) as chunks:
         for record, line, fields in read_entries(chunks, reading):
             reading.position += 1
@@ -78,7 +79,14 @@ def _read_file(file: str, reading: Reading, with_source: bool) -> Iterator[dict[
                     "line": line,
                     "fields": fields or {},
                 }
+            if fields is not None:
+                exported += 1
+                with_abstract += bool(record.get("abstract"))
             yield record
+    if not reading.position and not reading.deletions:
+        raise reading.error("holds no records")
+    if exported > 1 and not with_abstract and not reading.lacks_abstracts:
+        reading.warn("none of its records has an abstract; export them again with abstracts")
 
 
 def expand(paths: Iterable[Location] | Location) -> list[str]:

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from pico_allen.errors import InputError
-from pico_allen.formats.streams import LineTooLong, TextStream
+from pico_allen.formats.streams import MAX_RECORD_SIZE, LineTooLong, TextStream
 
 Record = dict[str, Any]
+
+BLANK = "the record has no title, abstract, authors or identifier"
+TOO_LARGE = f"the record is larger than the limit of {MAX_RECORD_SIZE:,} characters"
+
+logger = logging.getLogger(__name__)
 
 
 class Entry(NamedTuple):
@@ -34,12 +40,17 @@ class Reading:
     format: str = ""
     #: Records met so far, the skipped ones included, so that positions match the file.
     position: int = 0
+    deletions: int = 0
+    #: What a place in this file is called.
+    unit: str = "line"
+    #: Whether the user has been told that the file has no abstracts.
+    lacks_abstracts: bool = False
     #: What a callback raised to stop the reading, which must not be reported a second time.
     raised: InputError | None = None
 
     def error(self, cause: str, line: int | None = None) -> InputError:
         """A fault in this file."""
-        return InputError(cause, self.name, None if line is None else f"line {line}")
+        return InputError(cause, self.name, None if line is None else f"{self.unit} {line}")
 
     def report(self, error: InputError) -> None:
         """Report that something was left unread, or raise if nobody listens."""
@@ -58,23 +69,39 @@ class Reading:
 
     def pass_warning(self, error: InputError) -> None:
         """Report a warning that already names its file and place."""
-        if self.on_warning is not None:
+        if self.on_warning is None:
+            logger.warning("%s", error)
+        else:
             self._call(self.on_warning, error)
 
-    def _call(self, callback: Callable[[InputError], None], error: InputError) -> None:
+    def delete(self, pmid: str) -> None:
+        """Pass on a PMID that the file withdraws."""
+        self.deletions += 1
+        if self.on_delete is not None:
+            self._call(self.on_delete, pmid)
+
+    def _call(self, callback: Callable[[Any], None], argument: object) -> None:
         try:
-            callback(error)
+            callback(argument)
         except InputError as raised:
             self.raised = raised
             raise
 
     def lines(self, stream: TextStream) -> Iterator[tuple[int, str]]:
         """Numbered lines, with their line ends. Those over the limit are reported and left out."""
+        for number, line in self.lines_or_gaps(stream):
+            if line is None:
+                self.skip(TOO_LARGE, number)
+            else:
+                yield number, line
+
+    def lines_or_gaps(self, stream: TextStream) -> Iterator[tuple[int, str | None]]:
+        """Like `lines`, with `None` for a line over the limit, whose record must be skipped."""
         while True:
             try:
                 line = stream.readline()
-            except LineTooLong as error:
-                self.skip(error.cause, stream.line_number)
+            except LineTooLong:
+                yield stream.line_number, None
                 continue
             if not line:
                 return
