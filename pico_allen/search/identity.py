@@ -15,6 +15,8 @@ from typing import NamedTuple
 from pico_allen.search.passages import Record, year_of
 from pico_allen.search.words import words_and_stems
 
+_TELLING_TITLE = 4  # Fewer words than this cannot outweigh a DOI.
+
 
 class Identity(NamedTuple):
     """
@@ -65,14 +67,28 @@ def same_study(column: str, record: Record, stored: Record) -> bool:
     """Whether `record` is a copy of `stored`, given that their identities agree in `column`."""
     if column in ("pmid", "text_key"):
         return True
-    # A supplement's conference abstracts may all bear its DOI, and a new export may take an
-    # old one's file name.
-    key = "title" if record.get("title") and stored.get("title") else "abstract"
-    ours, theirs = (set(words_and_stems(copy[key])[1]) for copy in (record, stored))
-    shared = len(ours & theirs)
-    if column == "doi":
-        return 2 * shared >= min(len(ours), len(theirs))
-    return 2 * shared > len(ours | theirs)
+    if column == "place_key":  # A new export may take an old one's file name.
+        ours, theirs = (
+            _stems(copy, "title") | _stems(copy, "abstract") for copy in (record, stored)
+        )
+        return _mostly_shared(ours, theirs)
+    # A supplement's conference abstracts may all bear its DOI.
+    ours, theirs = _stems(record, "title"), _stems(stored, "title")
+    return (
+        min(len(ours), len(theirs)) < _TELLING_TITLE
+        or ours <= theirs
+        or theirs <= ours
+        or 4 * len(ours & theirs) >= 3 * len(ours | theirs)
+        or _mostly_shared(_stems(record, "abstract"), _stems(stored, "abstract"))
+    )
+
+
+def _stems(record: Record, key: str) -> set[str]:
+    return set(words_and_stems(record.get(key) or "")[1])
+
+
+def _mostly_shared(ours: set[str], theirs: set[str]) -> bool:
+    return 2 * len(ours & theirs) > len(ours | theirs)
 
 
 def _digest(parts: list[object]) -> bytes:

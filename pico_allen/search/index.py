@@ -21,7 +21,7 @@ from pico_allen.search.query import parse
 from pico_allen.search.store import Store, pack
 from pico_allen.search.tokens import EVERYTHING, expression
 
-_BATCH_SIZE = 512
+_BATCH_SIZE = 256
 _LARGEST_INTEGER = 2**63 - 1
 # FTS5's bm25 is negative. The year column has no weight.
 _RANKED = """

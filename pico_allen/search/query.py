@@ -198,7 +198,7 @@ class _Parser:
     def field(self, token: _Token) -> str:
         field = resolve_field(token.text, self.fields) if token.text[0].isalnum() else None
         if field is None:
-            cause = f"unknown field '{token.text[:40]}'; the fields are {', '.join(self.fields)}"
+            cause = f"unknown field {token.text[:40]!r}; the fields are {', '.join(self.fields)}"
             raise self.error(cause, token.position)
         return field
 

@@ -64,6 +64,10 @@ class Store:
                 pmid=identity.pmid or known.pmid, doi=identity.doi or known.doi
             )
         outcome = "updated" if copies else "added"
+        if "duplicate_of" in record and any("duplicate_of" not in copy[2] for copy in copies):
+            # It takes its original's place, so whoever filters out duplicates must keep it.
+            record = {key: value for key, value in record.items() if key != "duplicate_of"}
+            body = pack(record)
         if not record["abstract"].strip():
             # A bare citation from one export must not wipe out the abstract from another.
             for _, known, stored in copies:
@@ -112,8 +116,10 @@ class Store:
     def _copies(self, record: Record, identity: Identity) -> list[tuple[int, Identity, Record]]:
         """The stored copies of a study: two if one was known by PMID and the other by DOI."""
         copies: dict[int, tuple[int, Identity, Record]] = {}
-        for column, value in identity._asdict().items():
-            if value is None or (copies and column != "doi"):
+        for column in ("pmid", "text_key", "doi", "place_key"):
+            value = getattr(identity, column)
+            settled = any(column != "doi" or known.doi for _, known, _ in copies.values())
+            if value is None or settled:
                 continue
             query = f"SELECT id, {_IDENTITY} FROM studies WHERE {column} = ? ORDER BY id"
             for study, *values in self._execute(query, (value,)).fetchall():

@@ -1,0 +1,72 @@
+"""
+Label records and add them to a search index.
+
+Reads whatever `allennlp label` reads; that command's JSONL is indexed as it is. A study that is
+already in the index is updated, and the deletions in PubMed's update files apply.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+from contextlib import closing
+from dataclasses import fields
+from functools import partial
+
+from pico_allen.commands.options import add_model_options, add_reading_options
+from pico_allen.errors import InputError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
+    parser.add_argument("index", metavar="INDEX", help="the index to make or add to")
+    parser.add_argument(
+        "files", nargs="+", metavar="FILE", help="files, folders, URLs, or - for standard input"
+    )
+    parser.add_argument(
+        "--relabel",
+        action="store_true",
+        help="run the models even on records that `allennlp label` wrote",
+    )
+    add_model_options(parser)
+    add_reading_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    """Index the files, and end with counts. The exit status is 1 if a file was unreadable."""
+    from pico_allen.formats import expand
+    from pico_allen.labelling.report import ConsoleReport
+    from pico_allen.labelling.settings import Settings
+    from pico_allen.search import Index
+    from pico_allen.search.ingest import IndexingJob
+
+    settings = Settings(**{field.name: getattr(args, field.name) for field in fields(Settings)})
+    # The index may lie in a folder that is being indexed.
+    own = [os.path.realpath(args.index) + suffix for suffix in ("", "-wal", "-shm", "-journal")]
+    files = [file for file in expand(args.files) if os.path.realpath(file) not in own]
+    if not files:
+        raise InputError("is the only input; name the files to add after it", args.index)
+    with closing(ConsoleReport()) as report, Index(args.index, create=True) as index:
+        load_labeller = partial(settings.load_labeller, args.cuda_device)
+        job = IndexingJob(settings, report, load_labeller, relabel=args.relabel)
+        job.run(index, files)
+        size = len(index)
+
+    counts, changes = report.counts, index.changes
+    rare = {
+        "left as before (the new copy has no abstract)": changes["kept"],
+        "dropped as duplicate": counts.duplicate,
+        "not English": counts.not_english,
+    }
+    print(
+        f"{counts.read} read, {changes['added']} added, {changes['updated']} updated, "
+        f"{changes['deleted']} deleted, {counts.without_abstract} without abstract, "
+        f"{counts.skipped} skipped" + "".join(f", {n} {name}" for name, n in rare.items() if n)
+    )
+    print(f"{args.index} holds {size} record{'' if size == 1 else 's'}", flush=True)
+    if job.already_labelled and (args.model or args.ignore_headings):
+        report.say(f"{job.already_labelled} kept their earlier labels; --relabel labels them anew")
+    if report.unreadable:
+        raise InputError(f"{report.unreadable} file(s) could not be read; see above")
+    if counts.skipped and not counts.read:
+        raise InputError("no record could be read")
