@@ -40,7 +40,7 @@ class Counts:
 
     def __str__(self) -> str:
         line = (
-            f"{self.read} read, {self.labelled} labelled, {self.without_abstract} without abstract, "
-            f"{self.duplicate} duplicate, {self.skipped} skipped"
+            f"{self.read} read, {self.labelled} labelled, "
+            f"{self.without_abstract} without abstract, {self.duplicate} duplicate, {self.skipped} skipped"
         )
         return f"{line}, {self.not_english} not English" if self.not_english else line

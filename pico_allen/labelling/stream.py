@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import Any, Protocol
 
@@ -23,6 +24,13 @@ class Labels(Protocol):
     """What the job needs of a `pico_allen.predictors.labeller.Labeller`."""
 
     def label(self, abstracts: Sequence[Abstract]) -> list[dict[str, Any]]: ...
+
+
+class PlacedRecord(dict[str, Any]):
+    """A record whose `source` does not say where we read it, as it came with one of its own."""
+
+    file: str
+    place: str
 
 
 def label_records(
@@ -66,7 +74,7 @@ def label_batch(labeller: Labels, records: list[dict[str, Any]]) -> list[Outcome
     abstracts: dict[int, Abstract] = {}
     for index, record in enumerate(records):
         try:
-            abstracts[index] = _abstract_of(record)
+            abstracts[index] = _abstract_of(dict(record) if isinstance(record, dict) else record)
         except InputError as error:
             outcomes[index] = error
     outcomes.update(zip(abstracts, _label(labeller, list(abstracts.values())), strict=True))
@@ -94,7 +102,7 @@ def tally(
             counts.read += 1
             counts.labelled += has_abstract
             counts.without_abstract += not has_abstract
-            counts.duplicate += "duplicate_of" in outcome
+            counts.duplicate += isinstance(outcome.get("duplicate_of"), dict)
             counts.not_english += outcome.get("not_english") is True
             yield outcome
 
@@ -110,20 +118,26 @@ def _label(labeller: Labels, abstracts: list[Abstract]) -> list[Outcome]:
     return _label(labeller, abstracts[:middle]) + _label(labeller, abstracts[middle:])
 
 
+def is_our_output(record: Any) -> bool:
+    """Whether a record has been labelled before."""
+    return isinstance(record, Mapping) and "offsets" in record and "models" in record
+
+
 def _abstract_of(record: dict[str, Any]) -> Abstract:
     """The record's abstract, without anything that an earlier labelling added."""
-    if not (isinstance(record, Mapping) and "offsets" in record and "models" in record):
+    if not is_our_output(record):
         return Abstract.from_record(record)
-    kept = {"duplicate_of", "sentences"} | ({"labels"} if _was_corrected(record) else set())
-    fresh = {key: value for key, value in record.items() if key in kept or key not in ADDED_KEYS}
-    given = Abstract.from_record(fresh)
-    # Sentences that we split ourselves are split again, so that their headings count as before.
-    unsplit = Abstract.from_record(
-        {key: fresh[key] for key in fresh.keys() - {"sentences", "labels"}}
-    )
-    if "labels" not in fresh and unsplit.to_record()["sentences"] == record.get("sentences"):
-        return Abstract.from_record({key: fresh[key] for key in fresh if key != "sentences"})
-    return given
+    stale = ADDED_KEYS - {"duplicate_of"}
+    fresh = {key: value for key, value in record.items() if key not in stale}
+    if _was_corrected(record):
+        fresh["labels"] = record["labels"]
+    else:
+        # Sentences that we split ourselves are split again, so that headings count as before.
+        with suppress(InputError):
+            abstract = Abstract.from_record(fresh)
+            if abstract.to_record()["sentences"] == record.get("sentences"):
+                return abstract
+    return Abstract.from_record(fresh | {key: record.get(key) for key in ("sentences", "headings")})
 
 
 def _was_corrected(record: Mapping[str, Any]) -> bool:
@@ -136,6 +150,8 @@ def _was_corrected(record: Mapping[str, Any]) -> bool:
 
 
 def _placed(error: InputError, record: Any) -> InputError:
+    if isinstance(record, PlacedRecord):
+        return error.at(record.file, record.place)
     source = source_of(record) if isinstance(record, Mapping) else {}
     if not source:
         return error
