@@ -210,6 +210,8 @@ class BeginInsideDistribution(ChainDistribution):
         num_tags = emissions.size(-1)
         if num_tags % 2:
             raise ValueError(f"B and I tags come in pairs, but there are {num_tags}")
+        check_shape("transitions", transitions, (num_tags, num_tags))
+        check_shape("start", start, (num_tags,))
         tags = torch.arange(num_tags, device=emissions.device)
         inside, labels = tags >= num_tags // 2, tags % (num_tags // 2)
         # Shape: (from, to). A tag is I exactly when it repeats the label before it.
@@ -236,16 +238,8 @@ class BoundaryDistribution(ChainDistribution):
         Shape `(batch, sentences, labels)`. The score of a segment starting at the sentence.
     closing : `Tensor`
         Shape `(batch, sentences, labels)`. The score of a segment ending at the sentence.
-    mask : `Tensor`
-        Shape `(batch, sentences)`. False on padding.
-    transitions : `Tensor`
-        Shape `(from, to)`, between segments. The diagonal is unused.
-    start : `Tensor`
-        Shape `(labels,)`. The first segment's extra score.
-    end : `Tensor`
-        Shape `(labels,)`. The last segment's extra score.
-    emissions : `Tensor`, optional
-        Shape `(batch, sentences, labels)`. The score of the sentence lying in a segment.
+    mask, transitions, start, end, emissions
+        As for `SemiMarkovDistribution`.
     """
 
     def __init__(

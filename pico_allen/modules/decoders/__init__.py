@@ -1,6 +1,7 @@
 """Decoders: from the states of an abstract's sentences to a distribution over their labels."""
 
 from pico_allen.modules.decoders.decoder import Decoder
+from pico_allen.modules.decoders.mlp_span_scorer import MlpSpanScorer
 from pico_allen.modules.decoders.semi_crf import SemiCrfDecoder
 from pico_allen.modules.decoders.sentence_decoders import (
     BeginInsideCrfDecoder,
@@ -14,6 +15,7 @@ __all__ = [
     "BoundarySpanScorer",
     "CrfDecoder",
     "Decoder",
+    "MlpSpanScorer",
     "SemiCrfDecoder",
     "SoftmaxDecoder",
     "SpanScorer",
