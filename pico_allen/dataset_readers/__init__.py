@@ -1,0 +1,1 @@
+"""Registered dataset readers, with their tokenizers and fields."""

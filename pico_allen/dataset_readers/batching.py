@@ -1,0 +1,114 @@
+"""Lay out the sentences of a batch so that little work goes into padding."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple, TypedDict
+
+import numpy
+import torch
+from allennlp.data import TextFieldTensors
+
+# A group ends when its sentences fall below this share of its longest one...
+_SHORTEST_SHARE = 0.8
+# ...unless it has too few cells to be worth a pass. Small groups suit a CPU's cache.
+_CPU_CELLS = (1024, 4096)
+_GPU_CELLS = (16384, 32768)
+
+
+class IndexedSentences(NamedTuple):
+    """One abstract's sentences as ids: `rows[indexer][key][sentence]`, without padding."""
+
+    texts: list[str]
+    lengths: list[int]
+    rows: dict[str, dict[str, list]]
+
+
+class SentenceGroup(TypedDict):
+    """Sentences of about the same length, from any abstracts of the batch."""
+
+    tokens: TextFieldTensors
+    mask: torch.Tensor  # Shape: (group_size, num_tokens)
+    abstracts: torch.Tensor  # Shape: (group_size,); the abstract that each is from
+
+
+class SentenceBatch(TypedDict):
+    """The real sentences of a batch. Padding sentences exist only in `mask`."""
+
+    texts: list[list[str]]
+    groups: list[SentenceGroup]
+    # Shape: (total_sentences,); where each sentence, in reading order, lies in the joined groups
+    order: torch.Tensor
+    # Shape: (total_sentences,); where each lies in the flattened `mask`
+    slots: torch.Tensor
+    mask: torch.Tensor  # Shape: (batch_size, num_sentences)
+
+
+def batch_sentences(abstracts: Sequence[IndexedSentences]) -> SentenceBatch:
+    """Sort the abstracts' sentences by length and pad them in groups."""
+    counts = numpy.array([len(abstract.texts) for abstract in abstracts])
+    mask = _mask_of(counts)
+    owners = numpy.repeat(numpy.arange(len(abstracts)), counts)
+    lengths = numpy.fromiter(chain.from_iterable(each.lengths for each in abstracts), int)
+    longest_first = numpy.argsort(-lengths, kind="stable")
+    rows = {
+        name: {key: [row for each in abstracts for row in each.rows[name][key]] for key in keys}
+        for name, keys in abstracts[0].rows.items()
+    }
+    groups: list[SentenceGroup] = []
+    for start, end in _group_edges(lengths[longest_first].tolist()):
+        members = longest_first[start:end]
+        indices = members.tolist()
+        tokens = {
+            name: {key: _pad([each[index] for index in indices]) for key, each in keys.items()}
+            for name, keys in rows.items()
+        }
+        groups.append(
+            {
+                "tokens": tokens,
+                "mask": torch.from_numpy(_mask_of(lengths[members])),
+                "abstracts": torch.from_numpy(owners[members]),
+            }
+        )
+    return {
+        "texts": [abstract.texts for abstract in abstracts],
+        "groups": groups,
+        "order": torch.from_numpy(numpy.argsort(longest_first)),
+        "slots": torch.from_numpy(numpy.flatnonzero(mask)),
+        "mask": torch.from_numpy(mask),
+    }
+
+
+def in_abstracts(vectors: torch.Tensor, batch: SentenceBatch) -> torch.Tensor:
+    """Pad (total_sentences, size) in reading order to (batch_size, num_sentences, size)."""
+    padded = vectors.new_zeros(batch["mask"].numel(), vectors.size(1))
+    return padded.index_copy(0, batch["slots"], vectors).view(*batch["mask"].shape, -1)
+
+
+def _mask_of(lengths: numpy.ndarray) -> numpy.ndarray:
+    return numpy.arange(lengths.max()) < lengths[:, None]
+
+
+def _group_edges(descending: list[int]) -> Iterator[tuple[int, int]]:
+    fewest, most = _GPU_CELLS if torch.cuda.is_available() else _CPU_CELLS
+    start = 0
+    for index, length in enumerate(descending):
+        cells = (index - start) * descending[start]
+        if cells >= most or (cells >= fewest and length < _SHORTEST_SHARE * descending[start]):
+            yield start, index
+            start = index
+    if descending:
+        yield start, len(descending)
+
+
+def _pad(rows: list) -> torch.Tensor:
+    """Stack lists of ids, or arrays of any rank, with zeros after each."""
+    if isinstance(rows[0], list):
+        mask = _mask_of(numpy.fromiter(map(len, rows), int))
+        padded = numpy.zeros(mask.shape, dtype=numpy.int64)
+        padded[mask] = numpy.fromiter(chain.from_iterable(rows), numpy.int64)
+    else:
+        shape = numpy.max([row.shape for row in rows], axis=0)
+        padded = numpy.zeros((len(rows), *shape), dtype=rows[0].dtype)
+        for target, row in zip(padded, rows, strict=True):
+            target[tuple(map(slice, row.shape))] = row
+    return torch.from_numpy(padded)

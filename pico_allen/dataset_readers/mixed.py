@@ -1,0 +1,117 @@
+"""A reader that joins corpora with different label sets, through partial labels."""
+
+import hashlib
+import logging
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from allennlp.common import FromParams
+from allennlp.common.checks import ConfigurationError
+from allennlp.data import DatasetReader
+from overrides import overrides
+
+from pico_allen.dataset_readers.abstracts import AbstractReader, PlacedAbstract
+from pico_allen.dataset_readers.labels_field import check_labels
+from pico_allen.errors import InputError
+from pico_allen.text.abstract import Abstract
+from pico_allen.text.identity import OverlapIndex, text_key
+
+logger = logging.getLogger(__name__)
+
+
+class CorpusUse(FromParams):
+    """
+    How one corpus joins a mix.
+
+    # Parameters
+
+    label_map : `dict[str, list[str]]`, optional
+        For each of the corpus's labels, the model's labels that it may stand for. An empty
+        list allows them all.
+    repeat : `int`, optional (default = `1`)
+        How often each abstract appears in an epoch.
+    tenths : `list[int]`, optional
+        Keep only these tenths of the corpus, numbered 0 to 9 by a hash of the text. This cuts
+        a dev slice from a training file.
+    hold_out_rest : `bool`, optional (default = `False`)
+        Drop the other tenths' abstracts from the corpora that follow, too.
+    """
+
+    def __init__(
+        self,
+        label_map: dict[str, list[str]] | None = None,
+        repeat: int = 1,
+        tenths: list[int] | None = None,
+        hold_out_rest: bool = False,
+    ) -> None:
+        if repeat < 1:
+            raise ConfigurationError(f"repeat must be at least 1, not {repeat}")
+        self.label_map = label_map
+        self.repeat = repeat
+        self.tenths = tenths
+        self.hold_out_rest = hold_out_rest
+
+    def keeps(self, abstract: Abstract) -> bool:
+        if self.tenths is None:
+            return True
+        return int(hashlib.sha256(text_key(abstract).encode()).hexdigest(), 16) % 10 in self.tenths
+
+    def relabel(self, abstract: Abstract) -> Abstract:
+        if self.label_map is None or abstract.labels is None:
+            return abstract
+        check_labels(abstract.labels, list(self.label_map))
+        labels: list[tuple[str, ...] | None] = []
+        for acceptable in abstract.labels:
+            targets = [self.label_map[label] for label in acceptable or ()]
+            joined = tuple(dict.fromkeys(label for target in targets for label in target))
+            labels.append(joined if joined and all(targets) else None)
+        return replace(abstract, labels=labels)
+
+
+@DatasetReader.register("mixed")
+class MixedReader(AbstractReader):
+    """
+    Reads several corpora as one. Registered as "mixed".
+
+    Its data path maps names to files; a plain path is read as it is. Files are read in the
+    order of their names, and an abstract that an earlier file had is dropped.
+
+    # Parameters
+
+    corpora : `dict[str, CorpusUse]`, optional
+        Settings for the names that need any. The other parameters are `AbstractReader`'s.
+    """
+
+    def __init__(self, corpora: dict[str, CorpusUse] | None = None, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self._corpora = corpora or {}
+
+    @overrides
+    def read_abstracts(self, file_path: Any) -> Iterator[PlacedAbstract]:
+        if not isinstance(file_path, Mapping):
+            yield from super().read_abstracts(file_path)
+            return
+        earlier = OverlapIndex()
+        repeats: Counter[str] = Counter()
+        for name in sorted(file_path):
+            use = self._corpora.get(name, CorpusUse())
+            taken = []
+            for abstract, file, place in super().read_abstracts(file_path[name]):
+                if not use.keeps(abstract):
+                    if use.hold_out_rest:
+                        taken.append(abstract)
+                elif abstract in earlier:
+                    repeats[file] += 1
+                else:
+                    taken.append(abstract)
+                    try:
+                        relabelled = use.relabel(abstract)
+                    except InputError as error:
+                        raise error.at(file, place) from None
+                    yield from [PlacedAbstract(relabelled, file, place)] * use.repeat
+            for abstract in taken:
+                earlier.add(abstract)
+        for file, count in repeats.items():
+            logger.warning("%s: left out %d abstracts that an earlier corpus has", file, count)

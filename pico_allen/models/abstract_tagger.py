@@ -1,0 +1,214 @@
+"""The one tagger behind every sentence-labelling system."""
+
+from functools import partial
+from typing import Any
+
+import torch
+from allennlp.common import Lazy
+from allennlp.common.checks import ConfigurationError
+from allennlp.data import Vocabulary
+from allennlp.models import Model
+from allennlp.modules import InputVariationalDropout, Seq2SeqEncoder, Seq2VecEncoder
+from allennlp.modules import TextFieldEmbedder
+from overrides import overrides
+
+from pico_allen.dataset_readers.batching import SentenceBatch, in_abstracts
+from pico_allen.dataset_readers.labels_field import NAMESPACE, LabelBatch
+from pico_allen.metrics.sentence_labels import SentenceLabelMetric
+from pico_allen.models.starting_weights import StartingWeights
+from pico_allen.modules.adversarial import (
+    Adversarial,
+    RepeatablePass,
+    VirtualAdversarial,
+    virtual_divergences,
+    with_adversarial_loss,
+)
+from pico_allen.modules.decoders import Decoder
+from pico_allen.modules.perturbation import Tap
+from pico_allen.modules.sentence_embedders import SentenceEmbedder
+from pico_allen.modules.slots import fill_slot
+from pico_allen.modules.token_vectors import embed_groups, observe_tokens, transformers_in
+from pico_allen.structure.distribution import LabelDistribution
+from pico_allen.text.abstract import Abstract
+from pico_allen.text.headings import HeadingMap
+
+
+@Model.register("abstract_tagger")
+class AbstractTagger(Model):
+    """
+    Labels each sentence of an abstract. Registered as "abstract_tagger".
+
+    tokens → embedder → sentence encoder → contextualizer → decoder
+
+    Each slot takes its input size from the one before, so configs give no input sizes.
+
+    # Parameters
+
+    vocab : `Vocabulary`
+    embedder : `TextFieldEmbedder`
+        Gives token vectors or, if it is a `SentenceEmbedder`, sentence vectors.
+    decoder : `Decoder`
+    sentence_encoder : `Seq2VecEncoder`, optional
+        Pools token vectors. A `SentenceEmbedder` takes none.
+    contextualizer : `Seq2SeqEncoder`, optional
+        Runs over the sentences of an abstract.
+    dropout : `float`, optional (default = `0.0`)
+        On sentence vectors, before and after the contextualizer.
+    embedding_dropout : `float`, optional (default = `0.0`)
+        Drops the same dimensions from all the token vectors of a sentence.
+    token_dropout : `float`, optional (default = `0.0`)
+        Drops whole token vectors.
+    adversarial : `Adversarial`, optional
+    virtual_adversarial : `VirtualAdversarial`, optional
+    heading_map : `str | dict`, optional
+        Which labels an author's heading allows at prediction: a built-in map's name, or a map
+        itself (jsonnet's `import` reads one from a file). Without it, headings limit nothing.
+    temperature : `float`, optional (default = `1.0`)
+        Divides all scores outside training. It changes probabilities, never labels.
+    initializer : `StartingWeights`, optional
+    """
+
+    default_predictor = "abstract_tagger"
+
+    def __init__(
+        self,
+        vocab: Vocabulary,
+        embedder: TextFieldEmbedder,
+        decoder: Lazy[Decoder],
+        sentence_encoder: Lazy[Seq2VecEncoder] | None = None,
+        contextualizer: Lazy[Seq2SeqEncoder] | None = None,
+        dropout: float = 0.0,
+        embedding_dropout: float = 0.0,
+        token_dropout: float = 0.0,
+        adversarial: Adversarial | None = None,
+        virtual_adversarial: VirtualAdversarial | None = None,
+        heading_map: str | dict[str, Any] | None = None,
+        temperature: float = 1.0,
+        initializer: StartingWeights | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(vocab, **kwargs)
+        self.labels = list(vocab.get_token_to_index_vocabulary(NAMESPACE))
+        if not self.labels:
+            raise ConfigurationError("the training data has no labels")
+        if isinstance(embedder, SentenceEmbedder) == (sentence_encoder is not None):
+            raise ConfigurationError(
+                "model.sentence_encoder is needed after an embedder of tokens, and must be null "
+                "after an embedder of sentences"
+            )
+        self.embedder = embedder
+        for transformer in transformers_in(embedder):
+            # Nothing reads BERT's pooler, and DDP waits for every trainable weight's gradient.
+            if isinstance(pooler := getattr(transformer, "pooler", None), torch.nn.Module):
+                pooler.requires_grad_(False)
+
+        size = embedder.get_output_dim()
+        self.sentence_encoder = fill_slot(sentence_encoder, size) if sentence_encoder else None
+        if self.sentence_encoder is not None:
+            size = self.sentence_encoder.get_output_dim()
+        self.contextualizer = fill_slot(contextualizer, size) if contextualizer else None
+        bidirectional = False
+        if self.contextualizer is not None:
+            size = self.contextualizer.get_output_dim()
+            bidirectional = self.contextualizer.is_bidirectional()
+        self.decoder = decoder.construct(
+            input_dim=size, num_labels=len(self.labels), bidirectional=bidirectional
+        )
+
+        self._dropout = torch.nn.Dropout(dropout)
+        self._embedding_dropout = InputVariationalDropout(embedding_dropout)
+        self._token_dropout = torch.nn.Dropout1d(token_dropout)
+        self._adversarial = adversarial
+        self._virtual_adversarial = virtual_adversarial
+        self.heading_map = HeadingMap.load(heading_map) if heading_map else None
+        self.temperature = temperature
+        self._metric = SentenceLabelMetric(self.labels)
+        if initializer:
+            initializer(self)
+
+    def distribution(self, sentences: SentenceBatch, tap: Tap | None = None) -> LabelDistribution:
+        """The distribution over each abstract's label sequences."""
+        mask = sentences["mask"]
+        # Shape: (batch_size, num_sentences, size)
+        states = in_abstracts(self._dropout(self._sentence_vectors(sentences, tap)), sentences)
+        if self.contextualizer is not None:
+            states = self._dropout(self.contextualizer(states, mask))
+        distribution = self.decoder(states, mask)
+        if self.training or self.temperature == 1.0:
+            return distribution
+        return distribution.scaled(1.0 / self.temperature)
+
+    def _sentence_vectors(self, sentences: SentenceBatch, tap: Tap | None) -> torch.Tensor:
+        """Shape: (total_sentences, size), in reading order."""
+        if self.sentence_encoder is None:
+            return self.embedder(sentences["texts"], tap)
+        groups = sentences["groups"]
+        if not groups:
+            raise ConfigurationError("this embedder needs dataset_reader.token_indexers")
+        encoded = []
+        for group, tokens in zip(groups, embed_groups(self.embedder, groups, tap), strict=True):
+            if self.training and self._embedding_dropout.p:
+                tokens = self._embedding_dropout(tokens)
+            encoded.append(self.sentence_encoder(self._token_dropout(tokens), group["mask"]))
+        return torch.cat(encoded).index_select(0, sentences["order"])
+
+    @overrides(check_signature=False)
+    def forward(  # type: ignore[override]
+        self,
+        sentences: SentenceBatch,
+        abstract: list[Abstract] | None = None,
+        labels: LabelBatch | None = None,
+        unlabelled: SentenceBatch | None = None,
+    ) -> dict[str, Any]:
+        """
+        Given `labels`, the result has `loss`, the mean over abstracts. Outside training it has
+        `labels`, a list of names for each abstract, and `probabilities`, of shape
+        (batch_size, num_sentences, num_labels). Headings play no part.
+        """
+        if self.training and labels is not None:
+            return {"loss": self._training_loss(sentences, labels["allowed"], unlabelled)}
+        distribution = self.distribution(sentences)
+        decoding = distribution.decode()
+        predicted = [
+            [self.labels[index] for index in path[: len(texts)]]
+            for path, texts in zip(decoding.labels.tolist(), sentences["texts"], strict=True)
+        ]
+        output: dict[str, Any] = {"labels": predicted, "probabilities": decoding.marginals}
+        if labels is not None:
+            output["loss"] = -distribution.log_likelihood(labels["allowed"]).mean()
+            self._metric(predicted, labels["names"])
+        return output
+
+    def _training_loss(
+        self, sentences: SentenceBatch, allowed: torch.Tensor, unlabelled: SentenceBatch | None
+    ) -> torch.Tensor:
+        virtual = self._virtual_adversarial
+        if unlabelled is not None and virtual is None:
+            raise ConfigurationError("dataset_reader.unlabelled needs model.virtual_adversarial")
+        observe_tokens(self.embedder, sentences["groups"])
+        if self._adversarial is None and virtual is None:
+            return -self.distribution(sentences).log_likelihood(allowed).mean()
+
+        passes = RepeatablePass(partial(self.distribution, sentences), allowed.device)
+        clean, sites = passes.clean()
+        loss = -clean.log_likelihood(allowed).mean()
+        if self._adversarial is not None:
+            trainable = [weight for weight in self.parameters() if weight.requires_grad]
+            loss = with_adversarial_loss(passes, loss, sites, allowed, trainable, self._adversarial)
+        if virtual is None:
+            return loss
+        divergences = [virtual_divergences(passes, clean, sites, len(allowed), virtual)]
+        if unlabelled is not None:
+            passes = RepeatablePass(partial(self.distribution, unlabelled), allowed.device)
+            # Autocast would keep the weights that it casts here, cut off from their gradients.
+            with torch.no_grad():
+                clean, sites = passes.clean()
+            torch.clear_autocast_cache()
+            count = len(unlabelled["texts"])
+            divergences.append(virtual_divergences(passes, clean, sites, count, virtual))
+        return loss + virtual.weight * torch.cat(divergences).mean()
+
+    @overrides
+    def get_metrics(self, reset: bool = False) -> dict[str, float]:
+        # Training batches are not decoded.
+        return {} if self.training else self._metric.get_metric(reset)

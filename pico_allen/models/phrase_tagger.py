@@ -1,0 +1,157 @@
+"""The word-level tagger that finds P, I and O phrases."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy
+import torch
+from allennlp.common import Lazy
+from allennlp.common.checks import ConfigurationError
+from allennlp.data import Vocabulary
+from allennlp.models import Model
+from allennlp.modules import InputVariationalDropout, Seq2SeqEncoder, TextFieldEmbedder
+from allennlp.nn.util import masked_mean
+from overrides import overrides
+
+from pico_allen.dataset_readers.batching import SentenceBatch, in_abstracts
+from pico_allen.dataset_readers.labels_field import NAMESPACE
+from pico_allen.dataset_readers.phrases import Examples, PhraseExample
+from pico_allen.metrics.phrases import PhraseMetric
+from pico_allen.models.starting_weights import StartingWeights
+from pico_allen.modules.slots import fill_slot
+from pico_allen.modules.token_vectors import embed_groups, observe_tokens
+from pico_allen.text.abstract import Abstract
+from pico_allen.text.phrases import Phrase, join_words
+
+
+@Model.register("phrase_tagger")
+class PhraseTagger(Model):
+    """
+    Gives each word one probability a label, so that phrases may overlap. Registered as
+    "phrase_tagger".
+
+    Each sentence is encoded alone. Its tokens then also see the sentence's place in the
+    abstract, through a contextualizer over the sentences' mean states.
+
+    # Parameters
+
+    vocab : `Vocabulary`
+    embedder : `TextFieldEmbedder`
+    encoder : `Seq2SeqEncoder`
+        Runs over the tokens of a sentence.
+    contextualizer : `Seq2SeqEncoder`
+        Runs over the title and the sentences.
+    hidden_dim : `int`, optional (default = `96`)
+    dropout : `float`, optional (default = `0.0`)
+    token_dropout : `float`, optional (default = `0.0`)
+    thresholds : `dict[str, float]`, optional
+        The probability from which a word has a label; 0.5 where none is given.
+    temperature : `float`, optional (default = `1.0`)
+        Divides the scores outside training.
+    initializer : `StartingWeights`, optional
+    """
+
+    default_predictor = "phrase_tagger"
+
+    def __init__(
+        self,
+        vocab: Vocabulary,
+        embedder: TextFieldEmbedder,
+        encoder: Lazy[Seq2SeqEncoder],
+        contextualizer: Lazy[Seq2SeqEncoder],
+        hidden_dim: int = 96,
+        dropout: float = 0.0,
+        token_dropout: float = 0.0,
+        thresholds: dict[str, float] | None = None,
+        temperature: float = 1.0,
+        initializer: StartingWeights | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(vocab, **kwargs)
+        self.labels = list(vocab.get_token_to_index_vocabulary(NAMESPACE))
+        self.thresholds = dict.fromkeys(self.labels, 0.5) | (thresholds or {})
+        if len(self.thresholds) > len(self.labels):
+            raise ConfigurationError(f"thresholds may only name {', '.join(self.labels)}")
+        self.temperature = temperature
+        self.embedder = embedder
+        self.encoder = fill_slot(encoder, embedder.get_output_dim())
+        self.contextualizer = fill_slot(contextualizer, self.encoder.get_output_dim())
+        self.from_token = torch.nn.Linear(self.encoder.get_output_dim(), hidden_dim)
+        self.from_context = torch.nn.Linear(self.contextualizer.get_output_dim(), hidden_dim, False)
+        self.decoder = torch.nn.Linear(hidden_dim, len(self.labels))
+        self._dropout = InputVariationalDropout(dropout)
+        self._token_dropout = torch.nn.Dropout1d(token_dropout)
+        self._metric = PhraseMetric(self.labels)
+        if initializer:
+            initializer(self)
+
+    def token_scores(self, sentences: SentenceBatch) -> torch.Tensor:
+        """Logits of shape (total_tokens, num_labels), in reading order."""
+        groups, order = sentences["groups"], sentences["order"]
+        drop = self._dropout if self.training else torch.nn.Identity()
+        projected, summaries = [], []
+        for group, tokens in zip(groups, embed_groups(self.embedder, groups), strict=True):
+            states = drop(self.encoder(self._token_dropout(drop(tokens)), group["mask"]))
+            summaries.append(masked_mean(states, group["mask"].unsqueeze(-1), dim=1))
+            projected.append(self.from_token(states)[group["mask"]])
+        # Shape: (batch_size, num_sentences, size)
+        context = in_abstracts(torch.cat(summaries)[order], sentences)
+        context = self.from_context(drop(self.contextualizer(context, sentences["mask"])))
+
+        # Tokens lie in the groups' order. Shape: (total_tokens,)
+        lengths = torch.cat([group["mask"].sum(dim=1) for group in groups])
+        slots = sentences["slots"][order.argsort()].repeat_interleave(lengths)
+        hidden = torch.cat(projected) + context.flatten(0, 1).index_select(0, slots)
+        scores = self.decoder(hidden.relu_()).float()[slots.argsort(stable=True)]
+        return scores if self.training else scores / self.temperature
+
+    def find_phrases(
+        self, examples: Sequence[PhraseExample], scores: torch.Tensor
+    ) -> list[list[tuple[Phrase, float]]]:
+        """Each example's phrases in reading order, with the mean probability of their words."""
+        counts = numpy.array([w[2] for each in examples for words in each.words for w in words])
+        tokens = scores.sigmoid().cpu().numpy()
+        # Shape: (num_labels, total_words)
+        probabilities = numpy.add.reduceat(tokens, counts.cumsum() - counts).T / counts
+        chosen = probabilities >= numpy.array([[self.thresholds[each]] for each in self.labels])
+        results = []
+        end = 0
+        for example in examples:
+            found = []
+            for line, words in zip(example.lines, example.words, strict=True):
+                start, end = end, end + len(words)
+                for label, picks, row in zip(self.labels, chosen, probabilities, strict=True):
+                    for first, last in join_words(line.text, words, picks[start:end].nonzero()[0]):
+                        edges = line.start + words[first][0], line.start + words[last][1]
+                        within = row[start + first : start + last + 1].tolist()
+                        phrase = Phrase(label, *edges, line.in_title)
+                        found.append((phrase, sum(within) / len(within)))
+            results.append(sorted(found, key=lambda each: (each[0].start, each[0].end)))
+        return results
+
+    @overrides(check_signature=False)
+    def forward(  # type: ignore[override]
+        self, sentences: SentenceBatch, example: Examples, abstract: list[Abstract] | None = None
+    ) -> dict[str, Any]:
+        """Gives `loss` where there are gold phrases, and `phrases` outside training."""
+        examples = example.examples
+        if self.training:
+            observe_tokens(self.embedder, sentences["groups"])
+        scores = self.token_scores(sentences)
+        output: dict[str, Any] = {}
+        targets = [each.targets for each in examples if each.targets is not None]
+        labelled = len(targets) == len(examples)
+        if labelled:
+            output["loss"] = len(self.labels) * torch.nn.functional.binary_cross_entropy_with_logits(
+                scores, torch.from_numpy(numpy.concatenate(targets)).to(scores)
+            )
+        if not self.training:
+            found = self.find_phrases(examples, scores.detach())
+            output["phrases"] = [[phrase for phrase, _ in each] for each in found]
+            for each, phrases in zip(examples, output["phrases"], strict=True) if labelled else ():
+                self._metric(each.abstract, phrases, each.gold or [])
+        return output
+
+    @overrides
+    def get_metrics(self, reset: bool = False) -> dict[str, float]:
+        return {} if self.training else self._metric.get_metric(reset)

@@ -1,0 +1,1 @@
+"""Registered parts for the tagger's slots."""

@@ -1,0 +1,118 @@
+"""Seq2Seq encoders, for the tokens of a sentence or the sentences of an abstract."""
+
+from collections.abc import Sequence
+
+import torch
+from allennlp.modules import Seq2SeqEncoder
+from overrides import overrides
+
+
+class BidirectionalRnn(Seq2SeqEncoder):
+    """
+    One bidirectional recurrent layer that gives `[forward; backward]` states.
+
+    It equals PyTorch's on packed sequences. It reverses each sequence within its own length
+    instead of packing, which lets a CPU use its fused kernels and a GPU skip a synchronisation.
+
+    # Parameters
+
+    input_size : `int`
+    hidden_size : `int`
+        The size of each direction.
+    """
+
+    layer: type[torch.nn.LSTM] | type[torch.nn.GRU]
+
+    def __init__(self, input_size: int, hidden_size: int) -> None:
+        super().__init__()
+        self.forward_layer = self.layer(input_size, hidden_size)
+        self.backward_layer = self.layer(input_size, hidden_size)
+
+    @overrides
+    def get_input_dim(self) -> int:
+        return self.forward_layer.input_size
+
+    @overrides
+    def get_output_dim(self) -> int:
+        return 2 * self.forward_layer.hidden_size
+
+    @overrides
+    def is_bidirectional(self) -> bool:
+        return True
+
+    def forward(self, inputs: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+        batch_size, length, _ = inputs.shape
+        # Shape: (length, 1) and (length, batch_size)
+        steps = torch.arange(length, device=inputs.device).unsqueeze(1)
+        mirrored = torch.where(mask.T, mask.sum(dim=1) - 1 - steps, steps)
+        rows = torch.arange(batch_size, device=inputs.device)
+
+        # The layers take time first. Shape: (length, batch_size, hidden_size)
+        ahead, _ = self.forward_layer(inputs.transpose(0, 1))
+        turned = inputs.flatten(0, 1).index_select(0, (rows * length + mirrored).flatten())
+        behind, _ = self.backward_layer(turned.view(length, batch_size, -1))
+        behind = behind.flatten(0, 1).index_select(0, (mirrored * batch_size + rows).T.flatten())
+
+        states = torch.cat([ahead.transpose(0, 1), behind.view(batch_size, length, -1)], dim=-1)
+        return states * mask.unsqueeze(-1)
+
+
+@Seq2SeqEncoder.register("bilstm")
+class BiLstm(BidirectionalRnn):
+    """Registered as "bilstm"."""
+
+    layer = torch.nn.LSTM
+
+
+@Seq2SeqEncoder.register("bigru")
+class BiGru(BidirectionalRnn):
+    """Registered as "bigru"."""
+
+    layer = torch.nn.GRU
+
+
+@Seq2SeqEncoder.register("multi_width_cnn")
+class MultiWidthCnn(Seq2SeqEncoder):
+    """
+    Convolutions of several widths side by side, with a state for every token. Registered as
+    "multi_width_cnn".
+
+    # Parameters
+
+    input_size : `int`
+    num_filters : `int`
+        Filters of each width.
+    widths : `Sequence[int]`, optional (default = `(2, 3, 4)`)
+    """
+
+    def __init__(self, input_size: int, num_filters: int, widths: Sequence[int] = (2, 3, 4)) -> None:
+        super().__init__()
+        self._input_size = input_size
+        self._output_size = num_filters * len(widths)
+        self.convolutions = torch.nn.ModuleList(
+            torch.nn.Conv2d(input_size, num_filters, (1, width), padding=(0, width // 2))
+            for width in widths
+        )
+
+    @overrides
+    def get_input_dim(self) -> int:
+        return self._input_size
+
+    @overrides
+    def get_output_dim(self) -> int:
+        return self._output_size
+
+    @overrides
+    def is_bidirectional(self) -> bool:
+        return False
+
+    def forward(self, inputs: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+        length = inputs.size(1)
+        # Seen as a channels-last image, the input needs no transposing in memory.
+        # Shape: (1, input_size, batch_size, length)
+        image = (inputs * mask.unsqueeze(-1)).unsqueeze(0).permute(0, 3, 1, 2)
+        features = [
+            convolution(image).permute(0, 2, 3, 1)[0, :, :length]
+            for convolution in self.convolutions
+        ]
+        return torch.cat(features, dim=-1).relu_()

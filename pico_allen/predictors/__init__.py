@@ -1,0 +1,1 @@
+"""Registered predictors, and the labeller that joins the bundled models."""

@@ -1,0 +1,89 @@
+"""The predictor for sentence labels."""
+
+from collections.abc import Sequence
+
+import numpy
+import torch
+from allennlp.common.util import JsonDict
+from allennlp.predictors import Predictor
+from overrides import overrides
+
+from pico_allen.predictors.base import DECIMALS, AbstractPredictor, SharedBatches
+from pico_allen.text.abstract import Abstract
+from pico_allen.text.labels import segments_of
+
+
+
+@Predictor.register("abstract_tagger")
+class AbstractTaggerPredictor(AbstractPredictor):
+    """Adds `labels`, `probabilities` and `segments`. Registered as "abstract_tagger"."""
+
+    @overrides
+    def _label(
+        self, abstracts: Sequence[Abstract], use_headings: bool, shared: SharedBatches
+    ) -> list[JsonDict]:
+        reader = self._dataset_reader
+        key = (reader.indexer.signature, reader.normalise)
+        if key not in shared:
+            shared[key] = list(self._batches([reader.sentences_of(each) for each in abstracts], shared))
+
+        decoded = {}
+        for members, batch in shared[key]:
+            allowed = None
+            if use_headings:
+                allowed = self._allowed([abstracts[index] for index in members], batch["mask"])
+            decoding = self._model.distribution(batch).decode(allowed)
+            rows = zip(
+                decoding.labels.tolist(),
+                _rounded(decoding.marginals),
+                _rounded(decoding.segment_probabilities),
+                strict=True,
+            )
+            decoded.update(zip(members, rows, strict=True))
+        nothing = ([], numpy.empty((0, 0)), numpy.empty(0))
+        return [
+            self._describe(abstract, *decoded.get(index, nothing))
+            for index, abstract in enumerate(abstracts)
+        ]
+
+    def _allowed(self, abstracts: list[Abstract], mask: torch.Tensor) -> torch.Tensor | None:
+        """The labels that headings allow, as (batch_size, num_sentences, num_labels)."""
+        heading_map, names = self._model.heading_map, self._model.labels
+        if heading_map is None:
+            return None
+        allowed = numpy.ones((*mask.shape, len(names)), dtype=bool)
+        rows: dict[str, list[bool]] = {}
+        for row, abstract in enumerate(abstracts):
+            if abstract.presplit:
+                continue
+            for column, index in enumerate(abstract.content_indices()):
+                heading = abstract.sentences[index].heading
+                if heading is None:
+                    continue
+                if heading not in rows:
+                    labels = heading_map.labels_for(heading) or ()
+                    rows[heading] = [name in labels for name in names]
+                if any(rows[heading]):
+                    allowed[row, column] = rows[heading]
+        return torch.from_numpy(allowed).to(mask.device) if rows else None
+
+    def _describe(
+        self, abstract: Abstract, path: list[int], marginals: numpy.ndarray, runs: numpy.ndarray
+    ) -> JsonDict:
+        names = self._model.labels
+        content = abstract.content_indices()
+        labels: list[str | None] = [None] * len(abstract.sentences)
+        probabilities: list[dict[str, float] | None] = [None] * len(labels)
+        for index, label, row in zip(content, path, marginals[: len(content)].tolist(), strict=False):
+            labels[index] = names[label]
+            probabilities[index] = dict(zip(names, row, strict=True))
+        run_at = dict(zip(content, runs.tolist(), strict=False))
+        segments = [
+            {"label": label, "first": first, "last": last, "probability": run_at[first]}
+            for label, first, last in segments_of(labels)
+        ]
+        return {"labels": labels, "probabilities": probabilities, "segments": segments}
+
+
+def _rounded(probabilities: torch.Tensor) -> numpy.ndarray:
+    return probabilities.cpu().double().clamp(0.0, 1.0).numpy().round(DECIMALS)

@@ -1,0 +1,138 @@
+"""What our predictors share: the JSON contract, batching and precision."""
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+import torch
+from allennlp.common.util import JsonDict
+from allennlp.data import DatasetReader, Instance
+from allennlp.models import Model
+from allennlp.nn.util import move_to_device
+from allennlp.predictors import Predictor
+from overrides import overrides
+
+from pico_allen.dataset_readers.batching import SentenceBatch, batch_sentences
+from pico_allen.errors import InputError
+from pico_allen.modules.sentence_embedders import FrozenTransformer
+from pico_allen.predictors.precision import set_precision
+from pico_allen.text.abstract import Abstract
+
+BATCH_SIZE = 256
+DECIMALS = 6
+# One long abstract pads all its batch to its length, so a pass has a budget of sentence slots.
+_MOST_SLOTS = 8192
+
+# Lets predictors that are given the same abstracts share their tokenising.
+SharedBatches = dict[Hashable, Any]
+
+
+class AbstractPredictor(Predictor):
+    """
+    Labels abstracts in the JSON contract.
+
+    # Parameters
+
+    ignore_headings : `bool`, optional (default = `False`)
+        Do not let authors' headings limit the labels.
+    precision : `str`, optional (default = `"full"`)
+        For transformer archives, "int8" on a CPU or "half" on a GPU.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        dataset_reader: DatasetReader,
+        frozen: bool = True,
+        ignore_headings: bool = False,
+        precision: str = "full",
+    ) -> None:
+        super().__init__(model, dataset_reader, frozen)
+        self._ignore_headings = ignore_headings
+        for module in model.modules():
+            if isinstance(module, FrozenTransformer):
+                # New text is seldom seen twice, and would grow the cache without end.
+                module.caching = False
+        self._autocast = set_precision(model, precision)
+
+    @property
+    def label_names(self) -> list[str]:
+        return list(self._model.labels)
+
+    def label_abstracts(
+        self,
+        abstracts: Sequence[Abstract],
+        *,
+        ignore_headings: bool = False,
+        shared: SharedBatches | None = None,
+    ) -> list[JsonDict]:
+        """For each abstract, the keys that this model adds to its record."""
+        with torch.inference_mode(), self._autocast():
+            use_headings = not (ignore_headings or self._ignore_headings)
+            return self._label(abstracts, use_headings, {} if shared is None else shared)
+
+    def _label(
+        self, abstracts: Sequence[Abstract], use_headings: bool, shared: SharedBatches
+    ) -> list[JsonDict]:
+        raise NotImplementedError
+
+    def _batches(self, texts: list[list[str]], shared: SharedBatches) -> Iterator[tuple[list[int], SentenceBatch]]:
+        """Batch the abstracts that have sentences; yield each batch with its members' indices."""
+        indexer = self._dataset_reader.indexer
+        known = shared.setdefault(indexer.signature, {})
+        waiting = sorted(filter(texts.__getitem__, range(len(texts))), key=lambda i: -len(texts[i]))
+        while waiting:
+            size = max(1, _MOST_SLOTS // len(texts[waiting[0]]))
+            members, waiting = waiting[:size], waiting[size:]
+            batch = batch_sentences([indexer.index(texts[i], self._model.vocab, known) for i in members])
+            yield members, batch if self.cuda_device < 0 else move_to_device(batch, self.cuda_device)
+
+    def predict_abstracts(self, abstracts: Sequence[Abstract]) -> list[JsonDict]:
+        """The whole output record of each abstract."""
+        found = self.label_abstracts(abstracts)
+        return [each.to_record() | added for each, added in zip(abstracts, found, strict=True)]
+
+    def predict(self, text_or_records: str | Mapping | Iterable[str | Mapping]) -> Any:
+        """Label one text or record, giving a record; or many, giving a list of records."""
+        if isinstance(text_or_records, str | Mapping):
+            return self.predict_abstracts([Abstract.from_record(text_or_records)])[0]
+        if not isinstance(text_or_records, Iterable) or isinstance(text_or_records, bytes):
+            kind = type(text_or_records).__name__
+            raise InputError(f"expected text, a record, or several of them, not {kind}")
+        return list(self.stream(text_or_records))
+
+    def stream(
+        self, records: Iterable[str | Mapping], batch_size: int = BATCH_SIZE
+    ) -> Iterator[JsonDict]:
+        """Label texts or records lazily and in order, a batch at a time."""
+        abstracts = _abstracts_of(records)
+        while batch := list(islice(abstracts, batch_size)):
+            yield from self.predict_abstracts(batch)
+
+    @overrides
+    def predict_json(self, inputs: JsonDict) -> JsonDict:
+        return self.predict_abstracts([Abstract.from_record(inputs)])[0]
+
+    @overrides
+    def predict_batch_json(self, inputs: list[JsonDict]) -> list[JsonDict]:
+        return list(self.stream(inputs))
+
+    @overrides
+    def predict_instance(self, instance: Instance) -> JsonDict:
+        return self.predict_batch_instance([instance])[0]
+
+    @overrides
+    def predict_batch_instance(self, instances: list[Instance]) -> list[JsonDict]:
+        return self.predict_abstracts([instance["abstract"].metadata for instance in instances])
+
+    @overrides
+    def _json_to_instance(self, json_dict: JsonDict) -> Instance:
+        return self._dataset_reader.text_to_instance(Abstract.from_record(json_dict))
+
+
+def _abstracts_of(records: Iterable[str | Mapping]) -> Iterator[Abstract]:
+    for number, record in enumerate(records, start=1):
+        try:
+            yield Abstract.from_record(record)
+        except InputError as error:
+            raise error.at(None, f"record {number}") from None

@@ -1,0 +1,40 @@
+"""Open an archive as a predictor."""
+
+import os
+from typing import Any
+
+from allennlp.common.checks import check_for_gpu
+from allennlp.models import load_archive
+from allennlp.predictors import Predictor
+
+import pico_allen.components  # noqa: F401
+from pico_allen.pretrained import resolve
+
+
+def load(
+    archive: str | os.PathLike[str],
+    *,
+    cuda_device: int = -1,
+    overrides: str | dict[str, Any] = "",
+    predictor_name: str | None = None,
+    **predictor_arguments: Any,
+) -> Any:
+    """
+    Load a model, ready for `.predict(text_or_records)`.
+
+    # Parameters
+
+    archive : `str`
+        "roles", "pico" or "phrases", or the path of an archive or a training folder.
+    cuda_device : `int`, optional (default = `-1`)
+        The GPU to use; -1 is the CPU.
+    overrides : `str | dict`, optional
+        Changes to the archive's config.
+    predictor_name : `str`, optional
+        A registered predictor to use instead of the model's own.
+    predictor_arguments
+        Passed to the predictor, such as `ignore_headings=True` or `precision="int8"`.
+    """
+    check_for_gpu(cuda_device)
+    opened = load_archive(resolve(archive), cuda_device=cuda_device, overrides=overrides)
+    return Predictor.from_archive(opened, predictor_name, extra_args=predictor_arguments)

@@ -1,0 +1,97 @@
+"""Labelled phrases: reading gold ones, and making them from the probabilities of words."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy
+
+from pico_allen.errors import InputError
+from pico_allen.text.abstract import Abstract
+
+_CLOSERS = {"(": ")", "[": "]"}
+
+
+class Phrase(NamedTuple):
+    """Code points `start` to `end` of the title, or else of the abstract."""
+
+    label: str
+    start: int
+    end: int
+    in_title: bool = False
+
+
+class Line(NamedTuple):
+    """What a phrase model reads in one go: the title, or a sentence without its heading."""
+
+    text: str
+    start: int
+    in_title: bool
+
+
+def lines_of(abstract: Abstract) -> list[Line]:
+    """The title, if there is one, and then each sentence that models see."""
+    lines = [Line(abstract.title, 0, True)] if abstract.title.strip() else []
+    return lines + [
+        Line(abstract.text[sentence.body_start : sentence.end], sentence.body_start, False)
+        for sentence in abstract.sentences
+        if sentence.is_content and abstract.text[sentence.body_start : sentence.end].strip()
+    ]
+
+
+def gold_phrases(abstract: Abstract, labels: Sequence[str]) -> list[Phrase] | None:
+    """A record's `phrases` and `title_phrases`, checked; `None` if it has neither key."""
+    if "phrases" not in abstract.record and "title_phrases" not in abstract.record:
+        return None
+    found = []
+    for key, text in (("phrases", abstract.text), ("title_phrases", abstract.title)):
+        given = abstract.record.get(key, [])
+        if not isinstance(given, list):
+            raise InputError(f'"{key}" must be a list')
+        for number, phrase in enumerate(given, start=1):
+            label, start, end = _checked(phrase, f'item {number} of "{key}"', text, labels)
+            found.append(Phrase(label, start, end, key == "title_phrases"))
+    return found
+
+
+def _checked(phrase: Any, name: str, text: str, labels: Sequence[str]) -> tuple[str, int, int]:
+    if not isinstance(phrase, Mapping) or not {"label", "start", "end"} <= phrase.keys():
+        raise InputError(f'{name} must be an object with "label", "start" and "end"')
+    label, start, end = phrase["label"], phrase["start"], phrase["end"]
+    if label not in labels:
+        raise InputError(f"{name} has unknown label {label!r}; the labels are {', '.join(labels)}")
+    if type(start) is not int or type(end) is not int or not 0 <= start < end <= len(text):
+        raise InputError(f"{name} runs from {start!r} to {end!r} in {len(text)} characters")
+    return label, start, end
+
+
+def join_words(
+    text: str, words: Sequence[tuple[int, ...]], chosen: numpy.ndarray
+) -> Iterator[tuple[int, int]]:
+    """
+    The first and last word of each phrase in a line, given the sorted indices of chosen words.
+
+    A phrase loses the punctuation at its ends, but keeps a `%` and closes its brackets.
+    """
+    runs: list[list[int]] = []
+    for index in chosen.tolist():
+        if runs and runs[-1][1] == index - 1:
+            runs[-1][1] = index
+        else:
+            runs.append([index, index])
+    for first, last in runs:
+        while first <= last and not text[words[first][0]].isalnum():
+            first += 1
+        while first <= last and not text[words[last][0]].isalnum():
+            last -= 1
+        if first > last:
+            continue
+        while last + 1 < len(words):
+            so_far, following = text[words[first][0] : words[last][1]], text[words[last + 1][0]]
+            closes = any(
+                following == closer and so_far.count(opener) > so_far.count(closer)
+                for opener, closer in _CLOSERS.items()
+            )
+            if not closes and following != "%":
+                break
+            last += 1
+        yield first, last

@@ -1,0 +1,1 @@
+"""Registered additions to the trainer."""

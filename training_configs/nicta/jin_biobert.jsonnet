@@ -1,0 +1,3 @@
+local jin = import '../parts/jin.libsonnet';
+
+jin('nicta').bert('dmis-lab/biobert-base-cased-v1.2')

@@ -1,0 +1,83 @@
+// Where each corpus is, and how to read it. PICO_DATA names the folder that holds them.
+local folder = std.extVar('PICO_DATA');
+local github = 'https://raw.githubusercontent.com/';
+
+// A file under PICO_DATA. Without that: its public URL if it has one, else under ./data.
+local file(path, url=null) =
+  if folder != '' then folder + '/' + path else if url != null then url else 'data/' + path;
+
+local splits(path, url=null) = {
+  [split]: file(path % split, if url != null then url % split)
+  for split in ['train', 'dev', 'test']
+};
+
+local roles = ['BACKGROUND', 'OBJECTIVE', 'METHODS', 'RESULTS', 'CONCLUSIONS'];
+local pico = ['A', 'P', 'I', 'O', 'M', 'R', 'C'];
+
+{
+  file: file,
+
+  nicta: splits(
+    'nicta_piboso/%s.txt',
+    github + 'jind11/HSLN-Joint-Sentence-Classification/master/data/nicta_piboso/%s_clean.txt'
+  ) + {
+    reader: {
+      type: 'pubmed_rct',
+      labels: ['background', 'population', 'intervention', 'outcome', 'study design', 'other'],
+      normalisation: { pretokenised: true },
+    },
+    heading_map: 'nicta',
+  },
+
+  nicta_multilabel: self.nicta + splits('nicta_piboso/multilabel/%s.jsonl') + {
+    reader+: { type: 'jsonl' },
+  },
+
+  // Both published forms will do: the reader turns numbers into @ either way.
+  pubmed_20k: splits(
+    'pubmed_20k_rct/%s.txt',
+    github + 'Franck-Dernoncourt/pubmed-rct/master/PubMed_20k_RCT/%s.txt'
+  ) + {
+    reader: {
+      type: 'pubmed_rct',
+      labels: roles,
+      normalisation: { pretokenised: true, numbers_as_at: true, ascii_only: true },
+    },
+    heading_map: 'roles',
+  },
+
+  pubmed_pico: splits(
+    'pubmed_pico/PICO_%s.txt',
+    github + 'jind11/PubMed-PICO-Detection/master/splitted/PICO_%s.txt'
+  ) + {
+    reader: {
+      type: 'pubmed_pico',
+      labels: pico,
+      normalisation: { pretokenised: true, numbers_as_at: true },
+    },
+    heading_map: 'pico',
+  },
+
+  headed_roles: splits('headed_roles/%s.txt') + {
+    reader: { type: 'pubmed_rct', labels: roles },
+    heading_map: 'roles',
+  },
+
+  headed_pico: splits('headed_pico/%s.txt') + {
+    reader: { type: 'pubmed_pico', labels: pico },
+    heading_map: 'pico',
+  },
+
+  csabstruct: splits(
+    'csabstruct/%s.jsonl',
+    github + 'allenai/sequential_sentence_classification/master/data/CSAbstruct/%s.jsonl'
+  ) + {
+    reader: { type: 'jsonl', labels: ['background', 'objective', 'method', 'result', 'other'] },
+    heading_map: 'csabstruct',
+  },
+
+  biorc800: splits('biorc800/%s.jsonl'),
+  ebm_nlp: splits('ebm_nlp/%s.jsonl'),
+  structured_abstracts: splits('structured_abstracts/%s.jsonl'),
+  unlabelled: file('unlabelled/abstracts.jsonl'),
+}

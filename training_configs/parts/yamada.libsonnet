@@ -1,0 +1,43 @@
+// Yamada et al. (2020), "Sequential Span Classification with Neural Semi-Markov CRFs for
+// Biomedical Abstracts", and its baselines. Section 3.3 gives the batch size, the hidden size and
+// SGD's learning rate. The number of epochs is ours.
+local base = import 'base.libsonnet';
+local corpora = import 'corpora.libsonnet';
+
+function(name)
+  local text_only = base.experiment(corpora[name]) + { dataset_reader+: { token_indexers: {} } };
+  local batch_size = 30;
+  local frozen(decoder) = text_only {
+    model+: {
+      embedder: {
+        type: 'frozen_transformer',
+        model_name: base.encoder('bionlp/bluebert_pubmed_uncased_L-12_H-768_A-12'),
+        layer: -2,
+      },
+      contextualizer: { type: 'bilstm', hidden_size: 100 },
+      decoder: decoder,
+    },
+    data_loader+: { batch_size: batch_size },
+    trainer+: {
+      num_epochs: 30,
+      // The paper's objective sums over abstracts and our loss is their mean, so its rate of
+      // 0.01 is scaled by the batch size.
+      optimizer: { type: 'sgd', lr: 0.01 * batch_size },
+    },
+  };
+  {
+    semi_crf: frozen({ type: 'semi_crf' }),
+    bilstm_crf: frozen({ type: 'bi_crf', hidden_dim: null }),
+
+    // Cohan et al. (2019): no contextualizer and no CRF.
+    cohan: text_only + base.transformer_training(2e-5) + {
+      model+: {
+        embedder: {
+          type: 'joint_transformer',
+          model_name: base.encoder('allenai/scibert_scivocab_uncased'),
+        },
+        decoder: { type: 'softmax', hidden_dim: null },
+        dropout: 0.1,
+      },
+    },
+  }

@@ -1,0 +1,3 @@
+local yamada = import '../parts/yamada.libsonnet';
+
+yamada('pubmed_20k').semi_crf
