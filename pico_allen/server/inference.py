@@ -1,0 +1,112 @@
+"""Answer prediction requests, off the event loop and within the limits."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, Protocol
+
+from fastapi import Request, Response
+from starlette.concurrency import run_in_threadpool
+
+from pico_allen.errors import InputError
+from pico_allen.labelling.stream import Labels
+from pico_allen.server import bodies
+from pico_allen.server.batcher import Batcher
+from pico_allen.server.refusals import busy
+from pico_allen.server.settings import Limits
+from pico_allen.text.abstract import Abstract
+
+Record = dict[str, Any]
+
+_BYTES_PER_RECORD = 4096
+# Handing a small body to another thread would cost more than parsing it.
+_SMALL_BODY_BYTES = 8192
+# The most uploaded records that a request ever waits behind.
+_BACKGROUND_TURN = 64
+
+
+class Models(Labels, Protocol):
+    """What the server needs of a `Labeller`."""
+
+    models: dict[str, str]
+    label_names: list[str]
+
+
+class Inference:
+    """
+    The models, shared by requests and uploads.
+
+    # Parameters
+
+    labeller : `Labeller`
+    predictor : `Predictor`, optional
+        A predictor with JSON of its own. It gets each request as it came, in place of `labeller`.
+    limits : `Limits`
+    """
+
+    def __init__(self, labeller: Models, predictor: Any, limits: Limits) -> None:
+        self.labeller = labeller
+        self._predictor = predictor
+        self._limits = limits
+        self._open_requests = 0
+        self.labels_abstracts = predictor is None
+        self.batcher = Batcher(labeller.label if predictor is None else _call_each, limits)
+
+    async def respond(
+        self, request: Request, *, many: bool, finish: Callable[[Any], Any] = lambda found: found
+    ) -> Response:
+        """Predict for the object, or the list of `many` objects, in a request's body."""
+        if self._open_requests >= self._limits.open_requests:
+            raise busy(f"the limit of {self._limits.open_requests:,} open requests is reached")
+        self._open_requests += 1
+        try:
+            body = await bodies.json_body(request, self._limits)
+
+            async def compute(function: Callable[[], Any]) -> Any:
+                small = len(body) <= _SMALL_BODY_BYTES
+                return function() if small else await run_in_threadpool(function)
+
+            items = await compute(partial(self._items, body, many))
+            job = self.batcher.submit(items, weight=len(body) // _BYTES_PER_RECORD)
+            results = await asyncio.wrap_future(job)
+            found = results if many and self.labels_abstracts else results[0]
+            return await compute(lambda: bodies.answer(finish(found)))
+        finally:
+            self._open_requests -= 1
+
+    def _items(self, body: bytes, many: bool) -> list[Any]:
+        if not many:
+            record = bodies.one_record(body)
+            if self.labels_abstracts:
+                return [Abstract.from_record(record)]
+            return [partial(self._predictor.predict_json, record)]
+        records = bodies.many_records(body, self._limits)
+        if not self.labels_abstracts:
+            return [partial(self._predictor.predict_batch_json, records) if records else list]
+        abstracts = []
+        for number, record in enumerate(records, 1):
+            try:
+                abstracts.append(Abstract.from_record(record))
+            except InputError as error:
+                raise error.at(place=f"record {number}") from None
+        return abstracts
+
+    def label(self, abstracts: Sequence[Abstract]) -> list[Record]:
+        """Label uploaded records, taking turns with requests. This blocks."""
+        records = []
+        for start in range(0, len(abstracts), _BACKGROUND_TURN):
+            turn = abstracts[start : start + _BACKGROUND_TURN]
+            records += self.batcher.submit(turn, background=True).result()
+        return records
+
+
+def _call_each(calls: list[Callable[[], Any]]) -> list[Any]:
+    """Other predictors do not check their input, so whatever they raise counts as its fault."""
+    try:
+        return [call() for call in calls]
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"the predictor could not use this input: {error!r}") from None

@@ -1,0 +1,120 @@
+// A labelled abstract, drawn under its roles. A `study` is `{record, details}`, or a search hit.
+import { labelsFor } from "./corrections.js";
+import { arrowKeys, element, percent } from "./dom.js";
+import { highlighter } from "./highlight.js";
+import { confidence, DOUBT, ELEMENTS, kindOf, nameOf, schemesOf } from "./labels.js";
+import { withTooltip } from "./tooltip.js";
+
+/** Runs of neighbouring sentences with the same label, the user's corrections included. */
+function runsOf(record) {
+  const [scheme] = schemesOf(record);
+  const labels = scheme ? labelsFor(record, scheme.key) : [];
+  const runs = [];
+  record.sentences.forEach((sentence, at) => {
+    if (!sentence.trim()) return;
+    const label = labels[at] ?? null;
+    if (runs.length && runs.at(-1).label === label) runs.at(-1).members.push(at);
+    else runs.push({ label, members: [at] });
+  });
+  return runs;
+}
+
+function chance(name, probability) {
+  const bar = element("span");
+  bar.style.width = `${probability * 100}%`;
+  const cells = [
+    element("span", {}, name),
+    element("span", { class: "meter" }, bar),
+    element("span", {}, percent(probability)),
+  ];
+  return element("div", { class: "chance" }, cells);
+}
+
+function chancesOf(record, at) {
+  const group = (name, rows) => rows.length && [element("p", { class: "eyebrow" }, name), rows];
+  const [start, end] = record.offsets[at];
+  const phrases = (record.phrases ?? []).filter((each) => each.start < end && each.end > start);
+  return [
+    schemesOf(record).map((scheme) =>
+      group(
+        scheme.name,
+        Object.entries(record[scheme.chances][at] ?? {})
+          .sort((a, b) => b[1] - a[1])
+          .filter(([, probability], rank) => rank < 2 || probability >= 0.05)
+          .map(([label, probability]) => chance(nameOf(label), probability)),
+      ),
+    ),
+    group("Phrases", phrases.map((each) => chance(`${each.label}: ${each.text}`, each.probability))),
+  ];
+}
+
+function sentenceOf({ record, details }, at, label, scheme, render) {
+  const [start, end] = record.offsets[at];
+  const bodyStart = start + (details.heading_lengths[at] ?? 0);
+  const corrected = scheme && label !== record[scheme.key][at];
+  const probability = scheme ? confidence(record, scheme, at) : 1;
+  const doubtful = !corrected && probability < DOUBT;
+  const sentence = element(
+    "span",
+    { class: `sentence${doubtful ? " doubtful" : ""}` },
+    bodyStart > start && element("span", { class: "inline-heading" }, render(start, bodyStart)),
+    element("span", { class: "words" }, render(bodyStart, end)),
+    doubtful && element("span", { class: "badge doubt" }, `unsure · ${percent(probability)}`),
+    corrected && element("span", { class: "badge" }, "corrected"),
+  );
+  return withTooltip(sentence, () => chancesOf(record, at));
+}
+
+export function drawTitle({ record, title_matches: matches }, { tag = "h2", keywords } = {}) {
+  if (typeof record.title !== "string" || !record.title.trim()) return null;
+  const render = highlighter(record.title, { phrases: record.title_phrases, matches, keywords });
+  return element(tag, { class: "title", dir: "auto" }, render());
+}
+
+export function drawSections(study, { tag = "h3", keywords, oneStop = false } = {}) {
+  const { record, matches } = study;
+  const render = highlighter(record.abstract, { phrases: record.phrases, matches, keywords });
+  const [scheme] = schemesOf(record);
+  const rows = runsOf(record).map(({ label, members }) =>
+    element(
+      "div",
+      { class: `section ${scheme ? (label === null ? "unlabelled" : "") : "plain"}` },
+      scheme && element(tag, { class: "eyebrow" }, nameOf(label)),
+      element(
+        "p",
+        { dir: "auto" },
+        members.map((at) => [sentenceOf(study, at, label, scheme, render), " "]),
+      ),
+    ),
+  );
+  const none = element("p", { class: "muted" }, "This record has no abstract.");
+  const sections = element("div", { class: "sections" }, rows.length ? rows : none);
+  arrowKeys([...sections.querySelectorAll(".sentence")], { oneStop });
+  return sections;
+}
+
+export function drawLegend(record, hint) {
+  const keys = [...ELEMENTS].map(([label, name]) =>
+    element("span", { class: `phrase ${kindOf(label)}`, "data-tags": label }, name),
+  );
+  return element("div", { class: "legend" }, record.phrases && keys, hint && element("span", {}, hint));
+}
+
+/** Plain text, a paragraph a role, with our headings in place of the author's. */
+export function structuredText({ record, details }) {
+  const body = (at) => [...record.sentences[at]].slice(details.heading_lengths[at] ?? 0).join("");
+  const paragraphs = [];
+  for (const { label, members } of runsOf(record)) {
+    const pieces = members.map((at) =>
+      // Unlabelled lines, such as "Funding: none", need their own heading to make sense.
+      label === null && body(at).trim() ? record.sentences[at] : body(at),
+    );
+    const text = pieces.join(" ").replace(/\s+/g, " ").trim();
+    if (!text) continue;
+    if (paragraphs.at(-1)?.label === label) paragraphs.at(-1).text += ` ${text}`;
+    else paragraphs.push({ label, text });
+  }
+  return paragraphs
+    .map(({ label, text }) => (label === null ? text : `${nameOf(label).toUpperCase()}: ${text}`))
+    .join("\n\n");
+}

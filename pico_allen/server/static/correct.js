@@ -1,0 +1,142 @@
+// The Correct view: change sentences' labels, and download them as training data.
+import * as corrections from "./corrections.js";
+import { byId, count, element, fill, percent, save, toast } from "./dom.js";
+import { confidence, DOUBT, nameOf, schemesOf } from "./labels.js";
+import { showTab } from "./tabs.js";
+
+let current = null;
+let refreshers = [];
+
+const titleOf = (record) =>
+  (typeof record.title === "string" && record.title.trim()) ||
+  `${[...record.sentences.join(" ")].slice(0, 70).join("")}…`;
+
+function chooser(record, scheme, at) {
+  const choices = [...scheme.labels, null];
+  const select = element(
+    "select",
+    {
+      "aria-label": `${scheme.name} of sentence ${at + 1}`,
+      onchange() {
+        const labels = [...corrections.labelsFor(record, scheme.key)];
+        labels[at] = choices[select.selectedIndex];
+        corrections.setLabels(record, scheme.key, labels);
+      },
+    },
+    choices.map((label) => element("option", {}, nameOf(label))),
+  );
+  const note = element("span", { class: "muted" });
+  refreshers.push(() => {
+    const label = corrections.labelsFor(record, scheme.key)[at];
+    const original = record[scheme.key][at];
+    const probability = confidence(record, scheme, at);
+    const doubtful = probability < DOUBT;
+    select.selectedIndex = choices.indexOf(label);
+    select.className = label !== original ? "changed" : doubtful ? "doubtful" : "";
+    if (label !== original) fill(note, `was ${nameOf(original)}`);
+    else fill(note, doubtful && `unsure · ${percent(probability)}`);
+  });
+  return element("div", {}, select, note);
+}
+
+function approver(record, scheme) {
+  const button = element("button", {
+    onclick: () => corrections.setLabels(record, scheme.key, corrections.labelsFor(record, scheme.key)),
+  });
+  refreshers.push(() => {
+    const checked = corrections.isChecked(record, scheme.key);
+    button.textContent = checked ? `${scheme.name} labels kept` : `Keep ${scheme.name} labels as they are`;
+    button.setAttribute("aria-disabled", checked);
+  });
+  return button;
+}
+
+function drawEditor() {
+  refreshers = [];
+  if (!current) {
+    const advice = "Label an abstract under Read, or find one under Review, and choose “Correct labels”.";
+    const content = [element("h2", {}, "Nothing to correct yet"), element("p", { class: "lead" }, advice)];
+    fill(byId("editor"), element("div", { class: "empty" }, content));
+    return;
+  }
+  const record = current;
+  const schemes = schemesOf(record);
+  const headings = ["Sentence", ...schemes.map((scheme) => scheme.name)];
+  const advice = "Change any label that is wrong. The others are kept as the model gave them, so check them too.";
+  fill(
+    byId("editor"),
+    element("h2", { class: "title" }, titleOf(record)),
+    element("p", { class: "lead" }, advice),
+    element("div", { class: "edit-row head" }, headings.map((name) => element("div", { class: "eyebrow" }, name))),
+    record.sentences.map(
+      (sentence, at) =>
+        sentence.trim() &&
+        element(
+          "div",
+          { class: "edit-row" },
+          element("p", { dir: "auto" }, sentence),
+          schemes.map((scheme) => chooser(record, scheme, at)),
+        ),
+    ),
+    element("div", { class: "row" }, schemes.map((scheme) => approver(record, scheme))),
+  );
+  refreshers.forEach((refresh) => refresh());
+}
+
+function listItem({ record, labels }) {
+  const changes = Object.entries(labels).flatMap(([scheme, list]) =>
+    list.filter((label, at) => label !== record[scheme][at]),
+  );
+  const remove = () => {
+    corrections.forget(record);
+    toast("Correction removed.");
+    byId("editor").focus();
+  };
+  return element(
+    "li",
+    {},
+    element("button", { class: "link", onclick: () => correct(record) }, titleOf(record)),
+    element(
+      "div",
+      { class: "row" },
+      element("span", { class: "muted spacer" }, `${count(changes.length, "label")} changed`),
+      element("button", { class: "small", onclick: remove, "aria-label": `Remove ${titleOf(record)}` }, "Remove"),
+    ),
+  );
+}
+
+function drawList() {
+  const entries = corrections.allCorrections();
+  fill(byId("correct-count"), String(entries.length));
+  byId("correct-count").hidden = !entries.length;
+  fill(byId("corrected"), entries.length ? entries.map(listItem) : element("li", { class: "muted" }, "None yet."));
+  const schemes = new Map(entries.flatMap(({ record }) => schemesOf(record)).map((each) => [each.key, each]));
+  const buttons = [...schemes.values()].map((scheme) => {
+    const lines = corrections.trainingLines(scheme.key);
+    const onclick = () => save(new Blob(lines, { type: "application/jsonl" }), `corrections-${scheme.file}.jsonl`);
+    const text = `Download ${scheme.name} labels (${count(lines.length, "abstract")})`;
+    return lines.length && element("button", { class: "primary", onclick }, text);
+  });
+  fill(byId("correct-downloads"), buttons);
+}
+
+/** Make `record` the one that the Correct view shows. */
+export function offer(record) {
+  current = schemesOf(record).length ? record : null;
+  drawEditor();
+}
+
+export function correct(record) {
+  offer(record);
+  showTab("correct");
+  byId("editor").focus();
+}
+
+export function startCorrect() {
+  corrections.onCorrection(() => {
+    refreshers.forEach((refresh) => refresh());
+    drawList();
+  });
+  drawEditor();
+  drawList();
+}

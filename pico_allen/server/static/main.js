@@ -1,0 +1,23 @@
+// Starts the page once the server has said what it serves.
+import { request } from "./api.js";
+import { startCorrect } from "./correct.js";
+import { loadCorrections } from "./corrections.js";
+import { byId, fill, notify } from "./dom.js";
+import { setNames } from "./labels.js";
+import { startRead } from "./read.js";
+import { startReview } from "./review.js";
+import { startTabs } from "./tabs.js";
+
+try {
+  const info = await request("info");
+  setNames(info.spelled_out);
+  loadCorrections(info.label_names);
+  startRead(info);
+  startCorrect();
+  if (info.labels_abstracts) startReview(info);
+  startTabs(info.labels_abstracts ? ["read", "review", "correct"] : ["read"]);
+  const models = Object.entries(info.models).map(([name, checksum]) => `${name} ${checksum.slice(0, 8)}`);
+  fill(byId("models"), [`pico_allen ${info.version}`, ...models].join(" · "));
+} catch (error) {
+  notify("page-error", error.message);
+}

@@ -1,0 +1,117 @@
+// The Read view: one abstract in, its structure out.
+import { drawLegend, drawSections, drawTitle, structuredText } from "./abstract.js";
+import { request } from "./api.js";
+import { correct, offer } from "./correct.js";
+import { onCorrection } from "./corrections.js";
+import { byId, copy, element, fill, notify, toast } from "./dom.js";
+import { EXAMPLES } from "./examples.js";
+import { schemesOf } from "./labels.js";
+import { drawPico, drawStructure } from "./summary.js";
+import { hideTooltip } from "./tooltip.js";
+
+const TEXT_FIELDS = ["abstract", "text", "sentences"];
+
+const inputs = new Map();
+let study = null;
+let busy = false;
+
+function drawField(name, at, names) {
+  const isText = TEXT_FIELDS.includes(name) || names.length === 1;
+  const id = `field-${at}`;
+  inputs.set(name, element(isText ? "textarea" : "input", { id, name, rows: isText && 11, dir: "auto" }));
+  const hint = { title: " (optional)", sentences: " (one a line)" }[name];
+  const label = name.charAt(0).toUpperCase() + name.slice(1);
+  const note = typeof hint === "string" && element("span", { class: "muted" }, hint);
+  return element("div", {}, element("label", { for: id }, label, note), inputs.get(name));
+}
+
+function filledIn() {
+  const filled = [...inputs].filter(([, input]) => input.value.trim());
+  const lines = (text) => text.split("\n").filter((line) => line.trim());
+  return Object.fromEntries(filled.map(([name, { value }]) => [name, name === "sentences" ? lines(value) : value]));
+}
+
+function drawResult() {
+  if (!study) return;
+  const { record, details } = study;
+  byId("read-copy").hidden = byId("read-correct").hidden = !details || !schemesOf(record).length;
+  if (!details) {
+    // Another kind of predictor: all that can be done is to show its answer.
+    fill(byId("read-abstract"), element("pre", {}, JSON.stringify(record, null, 2)));
+    return;
+  }
+  const legend = drawLegend(record, "Point at a sentence, or tab to it, for its probabilities.");
+  fill(byId("read-abstract"), drawTitle(study), drawSections(study), legend);
+  fill(byId("read-side"), drawPico(study), drawStructure(study));
+}
+
+function showForm(shown) {
+  hideTooltip();
+  byId("read-form").hidden = !shown;
+  byId("read-result").hidden = shown;
+  (shown ? (byId("read-form").querySelector("textarea, input")) : byId("read-abstract")).focus({ preventScroll: true });
+  scrollTo(0, 0);
+}
+
+async function label() {
+  if (busy) return;
+  const json = filledIn();
+  notify("read-error", !Object.keys(json).length && "Paste some text first.");
+  if (!Object.keys(json).length) return;
+  busy = true;
+  byId("read-submit").setAttribute("aria-disabled", "true");
+  try {
+    study = await request("read", { method: "POST", json });
+    drawResult();
+    if (study.details) offer(study.record);
+    showForm(false);
+  } catch (error) {
+    notify("read-error", error.message);
+  } finally {
+    busy = false;
+    byId("read-submit").removeAttribute("aria-disabled");
+  }
+}
+
+function exampleButton(example) {
+  const lines = example.abstract.replace(/\. (?=[A-Z])/g, ".\n");
+  const values = new Map([["title", example.title], ["sentences", lines]]);
+  const onclick = () => {
+    for (const [name, input] of inputs) {
+      input.value = values.get(name) ?? (TEXT_FIELDS.includes(name) ? example.abstract : "");
+    }
+    label();
+  };
+  return element("button", { type: "button", class: "small", onclick }, example.name);
+}
+
+export function startRead(info) {
+  const form = byId("read-form");
+  fill(byId("read-fields"), info.field_names.map(drawField));
+  byId("examples").append(...EXAMPLES.map(exampleButton));
+  byId("examples").hidden = !TEXT_FIELDS.some((name) => inputs.has(name));
+  if (!info.labels_abstracts) {
+    fill(form.querySelector("h2"), "Try the model");
+    fill(form.querySelector(".lead"), "Its prediction is shown as JSON.");
+    fill(byId("read-submit"), "Predict");
+    fill(byId("read-new"), "New input");
+  }
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    label();
+  };
+  form.onkeydown = (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) label();
+  };
+  byId("read-edit").onclick = () => showForm(true);
+  byId("read-new").onclick = () => {
+    for (const input of inputs.values()) input.value = "";
+    showForm(true);
+  };
+  byId("read-correct").onclick = () => correct(study.record);
+  byId("read-copy").onclick = async () => {
+    const copied = await copy(structuredText(study));
+    toast(copied ? "Copied as a structured abstract." : "The browser did not allow copying.");
+  };
+  onCorrection(drawResult);
+}

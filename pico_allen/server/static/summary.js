@@ -1,0 +1,73 @@
+// What stands beside an abstract: its PICO summary, and the roles that it has and lacks.
+import { labelsFor } from "./corrections.js";
+import { count, element, percent } from "./dom.js";
+import { ELEMENTS, kindOf, nameOf, PHRASE_DOUBT, schemesOf } from "./labels.js";
+
+const card = (id, heading, ...content) =>
+  element("section", { class: "card", id }, element("h2", { class: "eyebrow" }, heading), content);
+
+export function drawFacts({ study_design: design, sample_size: size }) {
+  const facts = [design, size && `n = ${size.toLocaleString("en")}`].filter(Boolean);
+  return facts.map((fact) => element("span", { class: "badge" }, fact));
+}
+
+function phraseList(record, label) {
+  const distinct = new Map();
+  for (const phrase of [...(record.title_phrases ?? []), ...(record.phrases ?? [])]) {
+    const key = phrase.text.toLowerCase().replace(/\s+/g, " ");
+    const isBest = !distinct.has(key) || distinct.get(key).probability < phrase.probability;
+    if (phrase.label === label && isBest) distinct.set(key, phrase);
+  }
+  return [...distinct.values()].map(({ text, probability }) => {
+    const doubtful = probability < PHRASE_DOUBT;
+    const badge = element("span", { class: "badge doubt" }, `unsure · ${percent(probability)}`);
+    return element("li", { class: doubtful && "doubtful" }, text, doubtful && [" ", badge]);
+  });
+}
+
+export function drawPico({ record, details }) {
+  const scheme = schemesOf(record).find(({ labels }) => labels.includes("P") && labels.includes("I"));
+  if (!scheme && !record.phrases) return null;
+  const labels = scheme ? labelsFor(record, scheme.key) : [];
+  const elements = [...ELEMENTS].map(([label, name]) => {
+    const phrases = phraseList(record, label);
+    const sentences = record.sentences.filter((_, at) => labels[at] === label);
+    const letter = element("span", { class: `letter ${kindOf(label)}`, "aria-hidden": "true" }, label);
+    return element(
+      "div",
+      { class: "element" },
+      element("h3", {}, letter, name),
+      element("ul", {}, phrases),
+      sentences.length &&
+        element(
+          "details",
+          { class: "muted", open: !phrases.length },
+          element("summary", {}, `${count(sentences.length, "sentence")} about this`),
+          sentences.join(" "),
+        ),
+      !phrases.length && !sentences.length && element("p", { class: "muted" }, "None found."),
+    );
+  });
+  const facts = drawFacts(details);
+  return card("pico", "PICO summary", facts.length && element("p", { class: "row facts" }, facts), elements);
+}
+
+export function drawStructure({ record }) {
+  const [scheme] = schemesOf(record);
+  if (!scheme) return null;
+  const labels = labelsFor(record, scheme.key);
+  const rows = scheme.labels.map((label) => {
+    const found = labels.filter((each) => each === label).length;
+    const tally = element("span", { class: "muted" }, found ? count(found, "sentence") : "missing");
+    return element("li", { class: !found && "missing" }, nameOf(label), tally);
+  });
+  const missing = scheme.labels.filter((label) => !labels.includes(label)).map(nameOf);
+  const names = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(missing);
+  const advice = `No sentence reads as ${names}. If this is your draft, check whether it needs one.`;
+  return card(
+    "structure",
+    "Structure",
+    element("ul", { class: "checklist" }, rows),
+    missing.length && element("p", { class: "notice", id: "missing" }, advice),
+  );
+}

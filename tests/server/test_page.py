@@ -1,0 +1,255 @@
+"""The page, in real Chromium."""
+
+import csv
+import json
+
+import pytest
+
+from pico_allen.formats.corpora import read_corpus
+
+TRIAL = (
+    "Our aim was to treat colds. We enrolled 40 adults with knee pain. "
+    "Perhaps we gave honey. RESULTS: Pain fell. Copyright © 2020 Example Press."
+)
+MARKUP = '<img src=x onerror="document.title=1"><b>bold</b> &amp;'
+
+
+@pytest.fixture
+def expect(browser):
+    from playwright.sync_api import expect
+
+    return expect
+
+
+def read(page, text, title=""):
+    page.fill("[name=title]", title)
+    page.fill("[name=abstract]", text)
+    page.click("#read-submit")
+    page.wait_for_selector("#read-result")
+
+
+def texts(page, selector):
+    return page.locator(selector).all_text_contents()
+
+
+def choose(page, name, data):
+    page.set_input_files("#files", {"name": name, "mimeType": "text/plain", "buffer": data})
+
+
+def download(page, selector):
+    with page.expect_download() as started:
+        page.click(selector)
+    return started.value.path()
+
+
+def test_read(visit, client, expect):
+    page = visit(client)
+    page.click("#read-submit")
+    expect(page.locator("#read-error")).to_have_text("Paste some text first.")
+    read(page, TRIAL, "Zinc for colds")
+    assert texts(page, ".section h3") == ["Objective", "Methods", "Results", "No label"]
+    assert texts(page, ".element li") == [
+        *("40 adults with knee pain", "Zinc", "honey unsure · 50%", "knee pain", "Pain")
+    ]
+    assert texts(page, ".sections .kind-P .kind-O") == ["knee pain"]
+    assert texts(page, ".sentence.doubtful") == ["Perhaps we gave honey.unsure · 55%"]
+    assert texts(page, ".phrase.doubtful[data-tags='I?']") == ["honey"]
+    expect(page.locator("#missing")).to_contain_text("Background or Conclusions")
+    page.hover(".sentence.doubtful")
+    expect(page.locator("#tooltip")).to_contain_text("Methods55%")
+    page.click("#read-copy")
+    expect(page.locator("#toast")).to_contain_text("Copied")
+    assert page.evaluate("navigator.clipboard.readText()").split("\n\n") == [
+        "OBJECTIVE: Our aim was to treat colds.",
+        "METHODS: We enrolled 40 adults with knee pain. Perhaps we gave honey.",
+        "RESULTS: Pain fell.",
+        "Copyright © 2020 Example Press.",
+    ]
+    page.click("#read-new")
+    page.click("text=Drug trial")
+    expect(page.locator("#read-abstract h2")).to_contain_text("Melatonin")
+
+
+def test_markup_is_text_and_highlights_stay_aligned(visit, serve, expect):
+    page = visit(serve(title=MARKUP))
+    text = f"We enrolled 😀𝛼👩‍🔬 40 adults {MARKUP} here. We gave 𝛽😀 zinc and 🍯 tea."
+    read(page, text, f"😀😀 Zinc {MARKUP}")
+    assert " ".join(texts(page, ".sentence")) == text
+    assert texts(page, "#read-abstract mark") == ["Zinc", "40 adults", "zinc"]
+    page.click("#read-correct")
+    page.get_by_label("Role of sentence 1").select_option("Results")
+    page.click("#tab-review")
+    record = dict.fromkeys(("title", "journal", "doi", "pmid"), MARKUP) | {"abstract": text}
+    choose(page, f"{MARKUP}.jsonl", json.dumps(record).encode())
+    page.fill("#query", "tea")
+    page.press("#query", "Enter")
+    expect(page.locator(".match")).to_have_text("tea")
+    page.fill("#keywords-include", "GAV*, ad, (")
+    assert texts(page, "#hits .keyword-include") == ["gave"]
+    assert texts(page, ".hit .title") == [MARKUP]
+    assert page.locator("main img, main b, h1 *").count() == 0
+    assert page.title() == MARKUP
+
+
+def test_review(visit, serve, export, expect):
+    client = serve()
+    page = visit(client)
+    client.labeller.gate.clear()
+    dropped = page.evaluate_handle(
+        """(text) => {
+            const data = new DataTransfer();
+            data.items.add(new File([text], "search.ris"));
+            data.items.add(new File([], "empty.ris"));
+            return data;
+        }""",
+        export(range(13)).decode(),
+    )
+    page.dispatch_event("#drop", "drop", {"dataTransfer": dropped})
+    expect(page.locator("#file-list")).to_contain_text("Labelling 0 of 13 records")
+    client.labeller.gate.set()
+    expect(page.locator("#total")).to_have_text("13 records")
+    expect(page.locator("#file-list .error")).to_contain_text("empty.ris: ")
+    assert page.locator(".hit").count() == 10
+    page.click("#next")
+    expect(page.locator(".hit")).to_have_count(3)
+
+    page.fill("#query", "😀zinc AND (honey")
+    page.press("#query", "Enter")
+    expect(page.locator("#search-error mark")).to_have_text("(")
+    page.fill("#query", "objective:colds AND intervention:zinc")
+    page.press("#query", "Enter")
+    expect(page.locator("#total")).to_have_text("6 matching records")
+    assert texts(page, ".hit:first-child .match") == ["colds", "zinc"]
+    bars = [bar.get_attribute("aria-label") for bar in page.locator(".bars button").all()]
+    assert bars == ["2018: 2 records", "2019: 0 records", "2020: 2 records", "2021: 2 records"]
+    page.get_by_label("2020: 2 records").click()
+    expect(page.locator("#total")).to_have_text("2 matching records")
+    page.fill("#keywords-exclude", "we enrolled")
+    assert texts(page, "#hits .keyword-exclude") == ["We enrolled"] * 2
+    page.select_option("#format", "csv")
+    with download(page, "#download").open(encoding="utf-8-sig", newline="") as table:
+        assert [row["Population"] for row in csv.DictReader(table)] == ["21 adults", "27 adults"]
+
+    page.reload()
+    expect(page.locator("#total")).to_have_text("13 records")
+    page.once("dialog", lambda dialog: dialog.accept())
+    with page.expect_response(lambda response: response.status == 204):
+        page.click("#discard")
+    expect(page.locator("#browse")).to_be_hidden()
+
+
+def test_corrections_download_as_training_data(visit, client, expect):
+    page = visit(client)
+    read(page, TRIAL)
+    page.click("#read-correct")
+    page.get_by_label("Role of sentence 1").select_option("Background")
+    page.get_by_label("PICO of sentence 3").select_option("Outcome")
+    page.click("#tab-read")
+    assert texts(page, ".section h3")[0] == "Background"
+    expect(page.locator("#missing")).to_contain_text("Objective or Conclusions")
+    page.click("#read-new")
+    read(page, "Zinc helps.")
+    page.click("#read-correct")
+    page.click("text=Keep Role labels as they are")
+    page.reload()
+
+    def labels(name):
+        path = download(page, f"text=Download {name} labels")
+        assert list(json.loads(path.read_text().splitlines()[0])) == ["id", "sentences", "labels"]
+        return [[each and each[0] for each in abstract.labels] for abstract, _ in read_corpus(path)]
+
+    assert labels("Role") == [
+        ["BACKGROUND", "METHODS", "METHODS", "RESULTS", None],
+        ["CONCLUSIONS"],
+    ]
+    assert labels("PICO") == [["A", "P", "O", "R", None]]
+    page.get_by_label("Remove Our aim").click()
+    assert texts(page, "#correct-downloads button") == ["Download Role labels (1 abstract)"]
+
+
+def test_the_keyboard_alone_is_enough(visit, client, expect):
+    page = visit(client)
+    page.wait_for_selector("[name=abstract]")
+
+    def tab_to(selector):
+        for _ in range(20):
+            page.keyboard.press("Tab")
+            if page.evaluate("(selector) => document.activeElement.matches(selector)", selector):
+                return
+        pytest.fail(f"Tab never reaches {selector}")
+
+    tab_to("[name=abstract]")
+    page.keyboard.insert_text(TRIAL)
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#read-abstract")).to_be_focused()
+    page.keyboard.press("Tab")
+    expect(page.locator("#tooltip")).to_contain_text("Objective96%")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#tooltip")).to_contain_text("Participants96%")
+    page.keyboard.press("Escape")
+    expect(page.locator("#tooltip")).to_be_hidden()
+    tab_to("[role=tab]")
+    page.keyboard.press("ArrowRight")
+    tab_to("#choose")
+    tab_to("[role=tab]")
+    page.keyboard.press("ArrowRight")
+    tab_to("#editor select")
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("ArrowDown")
+    expect(page.locator("select.changed option:checked")).to_have_text("Results")
+
+
+def test_every_view_fits_a_phone(visit, serve, export):
+    page = visit(serve(), width=340)
+
+    def fits():
+        return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+    read(page, f"We tested {'ACGT' * 40} in 40 adults. {TRIAL}")
+    page.hover(".sentence.doubtful")
+    assert fits()
+    page.click("#read-correct")
+    page.get_by_label("Role of sentence 1").select_option("Results")
+    assert fits()
+    page.click("#tab-review")
+    choose(page, f"{'long' * 30}.ris", export(range(3)))
+    page.wait_for_selector(".hit")
+    assert fits()
+
+
+def test_a_token_own_labels_and_own_fields(visit, serve, rule_labeller, expect):
+    labeller = rule_labeller({"<i>Finding</i>": "fell"})
+    page = visit(serve(labeller, token="sesame", field_names=("id", "sentences")))
+    page.fill("#token", "wrong")
+    page.keyboard.press("Enter")
+    expect(page.locator("#token-error")).to_be_visible()
+    page.fill("#token", "sesame")
+    page.keyboard.press("Enter")
+    page.fill("[name=id]", "mine")
+    page.fill("[name=sentences]", "We looked. Hard\nPain fell")
+    page.click("#read-submit")
+    expect(page.locator(".section h3")).to_have_text(["Other", "<i>Finding</i>"])
+    assert page.locator("#pico").count() == 0
+    page.click("#read-correct")
+    page.get_by_label("Role of sentence 2").select_option("Other")
+    assert json.loads(download(page, "text=Download Role labels").read_text()) == {
+        "id": "mine",
+        "sentences": ["We looked. Hard", "Pain fell"],
+        "labels": ["other", "other"],
+    }
+
+
+def test_another_kind_of_predictor_is_shown_as_json(visit, serve, expect):
+    class Words:
+        def predict_json(self, inputs):
+            return {"words": inputs["sentence"].split()}
+
+    page = visit(serve(predictor=Words(), field_names=("sentence",)))
+    page.fill("[name=sentence]", "a b")
+    page.click("#read-submit")
+    assert json.loads(page.text_content("#read-abstract pre")) == {"words": ["a", "b"]}
+    expect(page.locator("#tab-review")).to_be_hidden()
+
+
+def test_the_api_docs_work_offline(visit, client, expect):
+    expect(visit(client, "/docs").locator("[data-path='/predict_batch']")).to_be_visible()
