@@ -16,6 +16,7 @@ _LINE_START = re.compile(r"\s*\}?\s*" + _START.pattern)
 _KEY = re.compile(r"([^,={}\n]*|[^,=\n]*(?=,))\s*(?:,|(?=[})]))")
 _NAME = re.compile(r"[\s,]*+(?:%.*\n\s*+)*+([A-Za-z_][\w:.+/() \xa0-]{0,60}?)\s*+=\s*+")
 _LINE_NAME = re.compile(r"(?m)^[ \t]*([A-Za-z_][\w:. \xa0-]{0,60}?)[ \t]*=[ \t]*(?=[{\"0-9])")
+_LEFTOVER = re.compile(r"(?m)^[^%\n]*\}[ \t]*,?[ \t]*\n[ \t]*(?:\}|\w+ *=)")
 _END = re.compile(r"[\s,]*+(?:%.*\n\s*+)*+[})]")
 _WORD = re.compile(r"[^\s,#{}()\"]*")
 _JOIN = re.compile(r"\s*+#\s*+")
@@ -96,7 +97,11 @@ def _parse(text: str, position: int, strings: dict[str, str]) -> tuple[Fields, i
             more = _JOIN.match(text, position)  # type: ignore[assignment]
         fields.setdefault(name[1].lower(), []).append("".join(parts))
     end = _END.match(text, position)
-    if not end or text[end.end() : end.end() + 1] == "," and _LINE_NAME.search(text, end.end()):
+    if not end:
+        raise _Damaged
+    # A stray brace has closed the entry early if fields follow before the next one starts.
+    following = _START.search(text, end.end())
+    if _LEFTOVER.search(text, end.end(), following.start() if following else len(text)):
         raise _Damaged
     return fields, end.end()
 

@@ -101,7 +101,7 @@ def pmid_in_notes(*notes: str) -> str:
 def is_medline(*databases: str) -> bool:
     """Whether a record's database is one, and only one, whose accession numbers are PMIDs."""
     name = " ".join(databases).lower()
-    if re.search("embase|scopus|cinahl|psyc|proquest|central(?! reg)|cochrane", name):
+    if re.search("embase|scopus|cinahl|psyc|proquest|central|cochrane", name):
         return False
     return bool(re.search(r"medline|pubmed|\b(?:nlm|cmedm|mdc|mnh)\b", name))
 

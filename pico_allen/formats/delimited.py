@@ -28,9 +28,13 @@ class Layout(NamedTuple):
     regularity: float
 
 
+def _allow_long_cells() -> None:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_SIZE))
+
+
 def find_layout(head: str, reading: Reading) -> Layout | None:
     """The likeliest reading of `head` as a table."""
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_SIZE))
+    _allow_long_cells()
     lines = [line + "\n" for line in head.split("\n")]
     layouts = []
     for separator in _SEPARATORS:
@@ -76,27 +80,22 @@ def is_table(head: str, reading: Reading) -> bool:
 
 def read_entries(stream: TextStream, reading: Reading) -> Iterator[Entry]:
     """The rows under the header. Lines above it, such as a search's description, are not kept."""
-    head = stream.peek(0)
-    if '\n"AUTHOR NAMES",' in head or "\nAUTHOR NAMES," in head:
-        raise reading.error(
-            "this Embase CSV has a row for each field; export it again with the fields by column, "
-            "or as RIS"
-        )
-    layout = find_layout(head, reading)
+    layout = find_layout(stream.peek(0), reading)
     if layout is None:
         return
     reading.format = "tsv" if layout.separator == "\t" else "csv"
     lines = islice(reading.lines(stream), layout.last_line, None)
-    rows = _Rows(lines, layout.separator, len(layout.columns.header), reading)
+    rows = Rows(lines, layout.separator, len(layout.columns.header), reading)
     yield from table_entries(layout.columns, layout.line, rows, reading)
 
 
-class _Rows:
+class Rows:
     """Rows whose quotes are checked, so that one stray quote cannot swallow the rows after it."""
 
     def __init__(
-        self, lines: Iterator[tuple[int, str]], separator: str, width: int, reading: Reading
+        self, lines: Iterator[tuple[int, str]], separator: str, width: int | None, reading: Reading
     ) -> None:
+        _allow_long_cells()
         self._lines = lines
         self._separator = separator
         self._width = width
@@ -140,25 +139,28 @@ class _Rows:
         text = line.rstrip("\n")
         plain = text.split(self._separator)
         # Web of Science and RefWorks do not quote, so a quote there is just a character.
-        unquoted = self._separator == "\t" and 0 <= self._width - len(plain) <= 1
-        unquoted = unquoted or (len(plain) > self._width and not filled(plain[self._width :]))
+        width = self._width or 0
+        unquoted = self._separator == "\t" and len(plain) >= width - 1 and not filled(plain[width:])
         if cells is not None and not unquoted:
             return cells
         self._returned.extendleft(reversed(self._taken[1:]))
-        if unquoted and self._separator == "\t":
+        if unquoted:
             return plain
-        if text.count('"') % 2 == 0:
-            for cells in (plain, self._parse(iter([text]), strict=False)):
-                if cells is not None and len(cells) == self._width:
-                    self._reading.warn(
-                        "the row has quotes inside a cell that are not doubled", number
-                    )
-                    return _without_outer_quotes(cells) if cells is plain else cells
+        if text.count('"') % 2 == 0 and len(cells := self._split_loosely(text)) == width:
+            self._reading.warn("the row has quotes inside a cell that are not doubled", number)
+            return cells
         cause = "a quote in the row is never closed, or stands inside a cell without being doubled"
         self._reading.skip(TOO_LARGE if self._size > MAX_RECORD_SIZE else cause, number)
         return None
 
-
-def _without_outer_quotes(cells: list[str]) -> list[str]:
-    stripped = (cell.strip() for cell in cells)
-    return [cell[1:-1] if cell[:1] == cell[-1:] == '"' else cell for cell in stripped]
+    def _split_loosely(self, text: str) -> list[str]:
+        """Split only at separators that have an even number of quotes before them."""
+        cells: list[list[str]] = []
+        quotes = 0
+        for part in text.split(self._separator):
+            if quotes % 2 == 0:
+                cells.append([])
+            cells[-1].append(part)
+            quotes += part.count('"')
+        joined = (self._separator.join(parts).strip() for parts in cells)
+        return [c[1:-1].replace('""', '"') if c[:1] == c[-1:] == '"' else c for c in joined]

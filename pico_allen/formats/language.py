@@ -51,5 +51,5 @@ def looks_english(text: str) -> bool:
     foreign = [word for word in words if word in _FOREIGN]
     if len(foreign) > max(2, 1.5 * english) and len(set(foreign)) > 1:
         return False
-    accented = sum(not word.isascii() and len(word) > 3 for word in words)
+    accented = sum(not word.isascii() and word.islower() and len(word) > 3 for word in words)
     return english > 0 or (len(words) < 40 and (accented < 3 or 5 * accented < len(words)))

@@ -29,9 +29,7 @@ _COPYRIGHT = re.compile(
     r"©|\([cC]\) ?[0-9A-Z]|(?:Crown )?Copyright\b|Published (?:by|[0-9]{4})"
     r"|This article is protected|\(Psyc(?:INFO|Info) Database|.{0,80}(?:©|All rights reserved)"
 )
-_AUTHORS = re.compile(
-    r"\[No authors listed\]|[^,.;:]{1,60} [A-ZÀ-Ž]{1,4}(?: Jr| Sr| [23][nr]d)?(?:\(|[,;]|\.$)"
-)
+_AUTHORS = re.compile(r"[^,.;:]{1,60} [A-ZÀ-Ž]{1,4}(?: Jr| Sr| [23][nr]d)?(?:\(|[,;]|\.$)")
 
 
 def read_entries(stream: TextStream, reading: Reading) -> Iterator[Entry]:
@@ -157,4 +155,6 @@ def _is_authors(text: str) -> bool:
     """People's names, or a group's, which is short and mostly capitalised."""
     words = text.split()
     capitalised = sum(not word[0].islower() for word in words)
+    if text == "[No authors listed]":
+        return True
     return capitalised > 0.6 * len(words) and (len(words) < 60 or bool(_AUTHORS.match(text)))

@@ -33,6 +33,7 @@ _READERS = {
     "bibtex": ("bibtex", "read_entries"),
     "corpus": ("labelled_blocks", "read_entries"),
     "csv": ("delimited", "read_entries"),
+    "embase-rows": ("embase_rows", "read_entries"),
     "xlsx": ("workbook", "read_entries"),
     "xls": ("workbook", "read_entries"),
     "text": ("plain_text", "read_entries"),
@@ -49,12 +50,14 @@ _SIGNATURES = {
     "refworks-tagged": r"RT [A-Z][\w ,/]+\n+[A-Z][A-Z0-9] \S",
     "endnote-tagged": r"%0 [A-Z]",
     "bibtex": r"[ \t]*@[A-Za-z][A-Za-z ]{1,30}(?:\{|\([^\s,]*,)",
+    "embase-rows": r'"?TITLE"?,.*\n(?:"?ORIGINAL TITLE.*\n)?"?AUTHOR NAMES"?,',
     "corpus": r"###[^\s#]\S*[ \t]*\n+.*[\t|]",
     "jsonl": r'\{[ \t]*"[^"\n]*"[ \t]*:.*\}[ \t]*$',
 }
 # Signs that count only if nothing above does.
 _WEAK_SIGNATURES = {
-    "pubmed-abstract-text": r"(?m)^PMID: [0-9]+(?: +\[.*|[ \t]*)$"
+    "pubmed-abstract-text": r"\A(?:[0-9]+\. |.{2,100}\. [12][0-9]{3}\b[\w -]*[;:.])"
+    r"(?s:.*)\nPMID: [0-9]+(?: +\[.*|[ \t]*)(?:\n|\Z)"
     r"|\A1\. .{2,100}\. [12][0-9]{3}\b.*[;:].*\n(?:.+\n){0,2}\s*\n",
     "ris": r"(?m)^ER {1,2}-[ \t]*$",
     "medline": r"(?m)^(?:TI|AB)  - ",
@@ -123,6 +126,8 @@ def _text_format(stream: TextStream, reading: Reading) -> str:
     if not head:
         stream.read()  # raises if the text ended with a fault
         raise reading.error("is empty")
+    if re.match(r"\[.*[^\s,][ \t]*\n\{.*\}[ \t]*(?:\n|\Z)", head):
+        return "jsonl"  # whose first line is not an object
     if re.match(r'\{\s*\n\s*"|\[\s*(?:\{|\]\s*\Z)', head) or _is_spread_object(head):
         return "json"
     if head[0] == "{":
@@ -167,7 +172,11 @@ def _line_format(head: str, untrimmed: str, reading: Reading) -> str:
     if is_table(untrimmed, reading):
         # A cell may quote a record in another format, and a record's line may list "title".
         layout = find_layout(untrimmed, reading)
-        if not found or (layout and layout.line <= head.count("\n", 0, min(found)[0])):
+        if not found or (
+            min(found)[1] != "embase-rows"
+            and layout
+            and layout.line <= head.count("\n", 0, min(found)[0])
+        ):
             return "csv"
     if found:
         return min(found)[1]

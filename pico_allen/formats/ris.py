@@ -11,7 +11,7 @@ from pico_allen.formats.tagged import Dialect, Fields
 _LINKS = ("UR", "L1", "L2", "L3", "LK", "UL")
 # Ovid names its MEDLINE segments med1, medl, medp, prem, mesx and so on.
 _OVID_MEDLINE_LINK = re.compile(r"[?&]D=(?:med\w*|p?prem\w*|mes[xz]|pmnm\w*)&\S*?\bAN=([0-9]+)\b")
-_MAIN_TAGS = "TI|T1|AB|N2|AU|A1|PY|Y1|DO|KW|JO|JF|T2|ER"
+_MAIN_TAGS = "TI|T1|AB|N2|AU|A1|PY|Y1|DO|KW|JO|JF|T2"
 
 
 def _pmid(fields: Fields) -> str:
@@ -61,7 +61,7 @@ def _is_doi(value: str) -> bool:
 
 RIS = Dialect(
     line=re.compile(
-        rf"\s*([A-Z][A-Z0-9]{{1,4}}(?=[ \xa0]{{2}}-)|(?:{_MAIN_TAGS})(?=\s+-(?:\s|$))|ER(?=-?$))"
+        rf"\s*([A-Z][A-Z0-9]{{1,4}}(?=[ \xa0]{{2}}-)|(?:{_MAIN_TAGS})(?=\s+-(?:\s|$))|ER(?=\s*-$))"
         r"\s*-?(.*)"
     ),
     loose_line=re.compile(r"\s*([A-Z][A-Z0-9])\s*[-–](?:\s(.*)|$)"),
@@ -69,6 +69,7 @@ RIS = Dialect(
     content=frozenset({"TI", "T1", "AB", "N2"}),
     start="TY",
     end="ER",
+    once=frozenset({"TI", "T1"}),
     separator=re.compile(r"Record #[0-9]+ of [0-9]+$|Link to the Ovid Full Text"),
     glued=re.compile(r"TY  - +[A-Z]{3,7}$"),
 )

@@ -93,6 +93,13 @@ class Dialect:
         if block.size > MAX_RECORD_SIZE:
             reading.skip(TOO_LARGE, line)
             return None
+        last = block.items[-1][2]
+        while len(last) > 1 and not last[-1]:
+            last.pop()
+        # A bare closing tag counts only here: further up, "ER" may be a keyword.
+        if not block.closed and len(last) > 1 and last[-1] == self.end:
+            last.pop()
+            block.closed = True
         fields = Fields()
         for tag, _, lines in block.items:
             values = fields.setdefault(tag, [])

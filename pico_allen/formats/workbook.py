@@ -25,7 +25,7 @@ _SAVE_AS_CSV = "save the sheet as CSV, which has no such limit"
 
 
 def read_entries(chunks: Iterator[bytes], reading: Reading) -> Iterator[Entry]:
-    """The rows of every visible sheet that has a column of abstracts. A row's number is its line."""
+    """The rows of every visible sheet with a column of abstracts. A row's number is its line."""
     data = io.BytesIO()
     for chunk in chunks:
         data.write(chunk)

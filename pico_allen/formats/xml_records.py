@@ -70,6 +70,7 @@ class _Splitter:
         self._parts: list[str] = []
         self._size = 0
         self._root = ""
+        self._adrift = False  # among the closing tags of a record that had no start
 
     def fragments(self, stream: TextStream) -> Iterator[tuple[str, int]]:
         held = ""
@@ -109,8 +110,9 @@ class _Splitter:
             if self._open:
                 self._reading.skip(f"the record has no </{self._open}>", self._open_line)
                 self._open = ""
-            elif closing and name in self._inside:
+            elif closing and name in self._inside and not self._adrift:
                 self._reading.skip(f"</{name}> closes a record that has no start", self._line)
+            self._adrift = bool(closing)
             if name is not None and name not in self._inside:
                 self._root = "" if closing or empty else name
             elif not closing and not empty:
