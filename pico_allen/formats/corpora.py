@@ -143,7 +143,8 @@ def _blocks(lines: _Lines) -> Iterator[tuple[str | None, int, list[tuple[int, st
     """
     Each abstract's id, first line number and sentence lines.
 
-    Where abstracts start with `###id`, only that starts one. Otherwise a blank line does.
+    Where abstracts start with `###id`, only that starts one. Otherwise a blank line does. A blank
+    line within an abstract means that an id line is missing, unless the file is double-spaced.
     """
     identifier: str | None = None
     first = 0
@@ -158,6 +159,9 @@ def _blocks(lines: _Lines) -> Iterator[tuple[str | None, int, list[tuple[int, st
             if starts_abstract:
                 identifier, first = content.lstrip("#").strip(" \t:"), number
         elif content:
+            if block and number - block[-1][0] > block[0][0] - first > 0:
+                cause = f"expected ### and an id after the blank line, but found {_excerpt(line)}"
+                raise InputError(cause, place=f"line {number}")
             first = first or number
             block.append((number, line))
             if len(block) > MAX_SENTENCES:

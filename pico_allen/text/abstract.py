@@ -65,9 +65,8 @@ class Abstract:
             text = text or fields.string(record, "text")
         elif not text and isinstance(record.get("text"), str):
             text = record["text"]
-        fields.check_size(
-            len(text), fields.MAX_CHARACTERS + 3 * len(given), "the abstract", "characters"
-        )
+        if not given:
+            fields.check_size(len(text), fields.MAX_CHARACTERS, "the abstract", "characters")
         fields.check_unicode(record)
 
         if given:
@@ -132,7 +131,7 @@ def _join(pieces: list[str]) -> tuple[str, list[int]]:
 
 def _from_sentences(given: list[str], text: str, headings: Any) -> tuple[str, list[Sentence]]:
     """Our own output names each sentence's heading, so even an unusual one is found again."""
-    starts = _locate(given, text) if text else None
+    starts = _locate(given, text) if 0 < len(text) <= 2 * fields.MAX_CHARACTERS else None
     if starts is None:
         text, starts = _join(given)
     if not isinstance(headings, list) or len(headings) != len(given):

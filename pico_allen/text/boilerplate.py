@@ -15,6 +15,7 @@ _COPYRIGHT = re.compile(
       | (?:Crown\ )?(?:Copyright|COPYRIGHT):?\ ?
         (?:[©Ⓒⓒ]|&copy;|\([Cc]\)|(?:19|20)\d\d|The\ Author|[A-Z][^.]{0,60}(?:19|20)\d\d\b
           |of\ .{1,150}\ is\ the\ property|applies\ to\ all)
+      | (?:\S\ )?(?:19|20)\d\d,?\ (?:Elsevier|Wiley|John\ Wiley|Springer|Published\ by)\b
       | All\ [Rr]ights\ [Rr]eserved | This\ article\ is\ protected\ by\ copyright
       | Published\ (?:(?:19|20)\d\d\.|by\ (?:the\ )?[A-Z](?![^.]*,\ (?:the|this|it|we)\ [a-z]))
       | Psyc(?:INFO|Info)\ Database\ Record
@@ -36,26 +37,35 @@ _REGISTRY = (
     r"(?:(?i:clinical ?trials?\.gov|prospero|eudract|current controlled trials)|ISRCTN|ANZCTR"
     r"|(?:[A-Z][A-Za-z]+ (?:and |of )?){0,6}(?:Trials?|Research) (?:Regist(?:ry|er)|Network))"
 )
-_STUDY = r"(?:This|The|Our|Both|These) (?:[\w-]+ ){0,3}?(?:stud(?:y|ies)|trials?|review|protocol|work|research|project|analysis|meta-analysis)"
+_STUDY = (
+    r"(?:This|The|Our|Both|These) (?:[\w-]++ ){0,3}?"
+    r"(?:stud(?:y|ies)|trials?|review|protocol|work|research|project|(?:meta-)?analysis)"
+)
 _SPONSOR = (
     r"(?:in part |partly |partially )?(?:by|through) (?:an? |the )?(?:[A-Z]|(?:\w+ ){0,2}grants?\b)"
 )
+_WAS = r"(?:is|was|are|were|has been|have been) (?:\w+ly )?"
+_REGISTERED = (
+    r"(?:pre-?)?registered (?:\w+ly )?(?:(?:with|at|in|on|under|as)\b|\()"
+    r"(?!.* and (?:was |were )?(?:enrolled|included|randomi[sz]ed|recruited|conducted))"
+)
+# A main clause after the phrase makes a real sentence: "Funded by Example, the scheme grew."
+_NO_MAIN_CLAUSE = r"(?!.*, (?:we|this|it|our|the [a-z]))"
 _NOTICE = re.compile(
     "|".join(
         [
             rf"[(\[](?:Funded|Supported|Sponsored) {_SPONSOR}",
-            rf"(?:Funded|Supported|Sponsored) {_SPONSOR}(?!.*, (?:we|this|it|our|the [a-z]))",
-            rf"{_STUDY} (?:was|is|were|has been) (?:\w+ly )?(?:funded|supported|sponsored) "
-            rf"{_SPONSOR}(?!.* and (?:was |were )?[a-z]+ed\b)",
-            r"(?:Funding|Financial support) (?:for this \w+ )?was (?:provided|received) (?:by|from) "
-            r"(?:the )?[A-Z]",
-            rf"{_STUDY} received no (?:\w+ )?(?:funding|grant)|No (?:external )?funding was received",
-            rf"[(\[]?(?:{_STUDY}|It) (?:is|was|are|were|has been|have been) (?:\w+ly )?"
-            r"(?:pre-?)?registered (?:\w+ly )?(?:(?:with|at|in|on|under|as)\b|\()"
-            r"(?!.* and (?:was |were )?(?:enrolled|included|randomi[sz]ed|recruited|conducted))",
-            rf"(?:\w+ly r|R)egistered (?:\w+ly )?(?:on |at |with |in )?(?:the )?"
-            rf"(?:\d{{1,2}}(?:st|nd|rd|th)? [A-Z]|[A-Z][a-z]+ \d|{_REGISTRY})(?!.*, (?:we|this|the) )",
-            r"[(\[]?(?:ABSTRACT (?:TRUNCATED|FROM AUTHOR)|(?i:no abstract (?:is )?available))",
+            rf"(?:Funded|Supported|Sponsored) {_SPONSOR}{_NO_MAIN_CLAUSE}",
+            rf"[(\[]?{_STUDY} (?:received no (?:\w+ )?(?:funding|grant)|{_WAS}(?:{_REGISTERED}"
+            rf"|(?:funded|supported|sponsored) {_SPONSOR}(?!.* and (?:was |were )?[a-z]+ed\b)))",
+            rf"It {_WAS}{_REGISTERED}(?=.*\d{{4}})",
+            r"(?:Funding|Financial support) (?:for this \w+ )?was (?:provided|received) "
+            r"(?:by|from) (?:the )?[A-Z]",
+            r"No (?:external )?funding was received",
+            r"(?:(?:Retro|Pro)spectively r|R)egistered(?:\.?\Z| (?:\w+ly )?(?:on |at |with |in )?"
+            rf"(?:the )?(?:\d{{1,2}}(?:st|nd|rd|th)? [A-Z]|[A-Z][a-z]+ \d|{_REGISTRY}))"
+            rf"{_NO_MAIN_CLAUSE}",
+            r"[(\[]?(?:ABSTRACT (?:TRUNCATED|FROM AUTHOR)|No [Aa]bstract (?:is )?[Aa]vailable)",
             r"The online version (?:of this article|contains)",
             r"[(\[]?(?:https?://|www\.)\S+$",
         ]
@@ -65,11 +75,18 @@ _NOTICE = re.compile(
 # These are notices only if they are a bare reference: a sentence with a verb says something.
 _REFERENCE = re.compile(
     rf"[(\[]?(?:{_IDENTIFIER}|{_REGISTRY}.{{0,60}}?\d{{3}}|Unique [Ii]dentifiers?:|URL:"
-    r"|(?i:(?:clinical )?(?:trials?|study) regist(?:ration|ry)|registration (?:number|no|id))\b.*\d{3})",
+    r"|Copyright [A-Z]"
+    r"|(?i:(?:clinical )?(?:trials?|study) regist(?:ration|ry)"
+    r"|registration (?:number|no|id))\b.*\d{3})",
     re.DOTALL,
 )
 _BRACKETED_REFERENCE = re.compile(
     rf"[(\[].*(?:{_IDENTIFIER}|[Cc]linical[Tt]rials\.gov)[^()\[\]]*[)\].\s]+", re.DOTALL
+)
+_ADMINISTRATION = re.compile(
+    r"regist|fund|sponsor|grant|support|conflict|interest|author|online|available|http|approv"
+    r"|consultan|employee|honorari|fees|declar|disclos|first (?:patient|participant)|\b20\d\d\b",
+    re.IGNORECASE,
 )
 
 _HEADING = re.compile(
@@ -113,6 +130,12 @@ def is_boilerplate(text: str, start: int, end: int) -> bool:
     if _REFERENCE.match(sentence):
         return not has_verb(sentence.replace("registered", ""))
     return sentence[:1] in "([" and _BRACKETED_REFERENCE.fullmatch(sentence) is not None
+
+
+def resumes_study(sentence: str) -> bool:
+    """Whether `sentence`, which follows a funding or registration line, is about the study."""
+    sentence = sentence[:_REACH]
+    return has_verb(sentence) and not _ADMINISTRATION.search(sentence)
 
 
 @lru_cache(maxsize=4096)

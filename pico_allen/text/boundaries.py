@@ -12,11 +12,11 @@ from pico_allen.text import lexicon
 
 ABBREVIATIONS = lexicon.NEVER_FINAL | lexicon.BEFORE_NUMBER | lexicon.MAYBE_FINAL
 
-_REACH = 300
+REACH = 300
 _LEADING_MARKS = "([{\"'“‘«"
 _NEXT_WORD = re.compile(r"[\"'“‘«¿¡]?([^\W_][\w'’-]{0,40})")
 _DOTTED = re.compile(r"(?:[A-Za-z]{1,2}\.){1,5}[A-Za-z]{1,2}")
-_CODE = re.compile(r"[#(]?(?:[A-Z]{0,8}[-/]?\d|[IVX]{1,4}\b|[A-Z]\b(?! [a-z]))")
+_CODE = re.compile(r"[#(]?(?:[A-Z]{0,8}[-/]?\d|[IVX]{1,4}\b|[A-Z]\b(?! [a-z])|Table|Fig)")
 _LIST_NUMBER = re.compile(r"\(?(?:\d{1,2}|[a-h]|[ivx]{1,4}|[IVX]{1,4})")
 _LAST_INTEGER = re.compile(r"(?<![\w.])(?<!\d,)\d{1,3}\Z")
 _CLAUSE = re.compile(r"(?:[^.;:!?]|\.(?=\S|\s[a-z])){0,160}")
@@ -30,9 +30,12 @@ _INITIAL = re.compile(r"[A-Z]\.")
 _GLUED_START = re.compile(r"(?:A|[A-Z][a-z]{1,20}(?:-[a-z]{1,12})?,?|[A-Z]{2,8}s?(?= [a-z]))\s")
 _LOWER_TERM = re.compile(
     r"[a-z]{1,8}[-/]?[A-Z\d]|[α-ωµ]|(?:[a-z]|alpha|beta|gamma|delta|omega|kappa|chi|cis|trans)-\w"
-    r"|p values?\b"
+    r"|p values?\b|in (?:vitro|vivo|situ|silico)\b|ex vivo\b|de novo\b"
 )
 _LOWER_STARTERS = frozenset(["the", "we", "this", "these", "there", "our", "it", "however"])
+_PARTICIPLE_PHRASES = frozenset(
+    ["compared with", "compared to", "followed by", "based on", "combined with"]
+)
 _PREPOSITIONS = frozenset(["in", "on", "at", "per", "by", "for", "of", "with", "from", "over"])
 
 
@@ -48,13 +51,21 @@ def ends_sentence(text: str, start: int, stop: int, end: int, following: int) ->
         return False
     word = words[-1].lstrip(_LEADING_MARKS)
     previous = words[-2].lstrip(_LEADING_MARKS) if len(words) > 1 else ""
+    if word.endswith("vs") and not word[-3:-2].isalpha():
+        word = "vs"
+    if end - stop > 2 and text[end - 1] == "." and text[end - 2] in ")]":
+        word = previous = "bracketed"
     if following == end:
-        return _ends_glued(text, word, following)
+        return not text[stop - 1].isspace() and _ends_glued(text, word, following)
     if text[following] in "([":
         return _ends_before_bracket(text, start, stop, word, following)
     match = _NEXT_WORD.match(text, following)
     if match is None:
-        return text[following] in "•·▪●*-–—" and word not in lexicon.NEVER_FINAL
+        if word in ABBREVIATIONS or _is_abbreviation(word):
+            return False
+        if text[following] in "<>≤≥~≈$£€%":
+            return _starts_clause(text, following)
+        return text[following] in "•·▪●*†-–—"
     next_word = match[1]
     if text[stop] != "." or text[stop + 1] == ".":
         return not next_word[0].islower() or bool(_LOWER_TERM.match(next_word))
@@ -81,12 +92,14 @@ def ends_sentence(text: str, start: int, stop: int, end: int, following: int) ->
 
 def is_enclosed(text: str, start: int, end: int, opening: str, closing: str) -> bool:
     """Whether a bracket or quote opens in `text[start:end]` and closes soon after `end`."""
-    start = max(start, end - _REACH)
     if opening == closing:
-        return text.count(opening, start, end) % 2 == 1 and closing in text[end : end + _REACH]
+        opens = text.rfind(opening, start, end)
+        closes = text.find(closing, end, end + REACH)
+        is_opening = opens == start or (opens > start and text[opens - 1] in " ([")
+        return is_opening and opens + 1 < end and closes >= 0 and text[closes - 1] not in " (["
     if text.count(opening, start, end) <= text.count(closing, start, end):
         return False
-    closes = text.find(closing, end, end + _REACH)
+    closes = text.find(closing, end, end + REACH)
     return closes >= 0 and text.find(opening, end, closes) < 0
 
 
@@ -118,13 +131,13 @@ def _starts_clause(text: str, position: int) -> bool:
             return False
         if word in lexicon.VERBS:
             return True
-        if _is_verb(word) and word not in ("compared", "followed", "based", "combined", "aged"):
+        if _is_verb(word) and word != "aged" and f"{word} {after}" not in _PARTICIPLE_PHRASES:
             return True
     return False
 
 
 def _two_clauses(text: str, start: int, stop: int, following: int) -> bool:
-    before = text[max(start, stop - _REACH) : stop]
+    before = text[max(start, stop - REACH) : stop]
     return (has_verb(before) or before.startswith(("To ", "We "))) and _starts_clause(
         text, following
     )
@@ -136,6 +149,8 @@ def _ends_glued(text: str, word: str, following: int) -> bool:
         return False
     if word in lexicon.BEFORE_NUMBER - lexicon.UNITS or "://" in word or "@" in word:
         return False
+    if word.isupper() and text[following : following + 2].isupper():
+        return False
     return not word.startswith("www") and bool(_GLUED_START.match(text, following))
 
 
@@ -143,7 +158,7 @@ def _ends_before_bracket(text: str, start: int, stop: int, word: str, following:
     if word in lexicon.NEVER_FINAL or _TRAILING_ASIDE.match(text, following):
         return False
     if word in ABBREVIATIONS or word in lexicon.UNITS or _is_abbreviation(word):
-        aside = _ASIDE.match(text, following, following + _REACH)
+        aside = _ASIDE.match(text, following, following + REACH)
         after = _NEXT_WORD.match(text, aside.end() + 1) if aside else None
         return after is not None and after[1] in lexicon.STARTERS
     return stop - start > 3

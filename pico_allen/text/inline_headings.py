@@ -23,6 +23,7 @@ _MAJOR = (
     r"|electronic supplementary material|supplementary information|abstract|unlabelled"
     r"|(?:systematic review|clinical trials?) registration|study (?:design|objectives?)"
     r"|summary of background data|(?:aim|purpose) of (?:the )?(?:study|review)|recent findings"
+    r"|what is (?:already )?known(?: already)?|what this (?:study|paper) adds"
 )
 _MINOR = (
     r"context|rationale|hypothesis|design|settings?|participants|patients|subjects|population"
@@ -53,8 +54,10 @@ _SPACE = re.compile(r"\s*")
 _TWO_CAPITALISED = re.compile(r"[A-Z][a-z]+ [A-Z][a-z]")
 _UNPUNCTUATED = re.compile(
     r"(?<=[a-z\d)\]%,;])\s*(?:(?<![A-Z])([A-Z][A-Z ,/&'’()]{4,60})"
-    r"|(Methods|Results|Conclusions?|(?:Materials?|Patients) and [Mm]ethods)):\Z"
+    r"|(Methods|Results|Conclusions?|(?:Materials?|Patients) and [Mm]ethods|Objectives?|Setting"
+    r"|Participants|Patients|Interventions?|(?:Study [Dd]|D)esign)):\Z"
 )
+_LINKING_CAPITALS = ("AND", "OR", "OF", "FOR", "TO", "ON", "IN", "WITH", "FROM", "WERE", "WAS")
 _PLACEHOLDERS = ("ABSTRACT", "UNLABELLED", "SUMMARY")
 
 
@@ -77,7 +80,10 @@ def heading_at(
     heading = None
     if text[start : start + 3] in _BARE_OPENINGS:
         heading = _bare_heading(text, start, end, previous)
-    elif text[start : start + 1] in "[【*<":
+    elif (first := text[start : start + 1]) in ("\u200b", "\ufeff"):
+        start = skip_space(text, start + 1, end)
+        return heading_at(text, start, end, previous) if text[start : start + 1].isalpha() else None
+    elif first in "[【*<":
         match = _MARKED.match(text, start, end)
         if match and _is_known(match[1]):
             return InlineHeading(match[1], match.end(), True)
@@ -101,6 +107,7 @@ def unpunctuated_heading(text: str, start: int, colon: int) -> int | None:
         if name[0].isupper() and _is_known(name) and not name.startswith(("AND ", "OR ", "OF ")):
             before = text[max(start, position - 20) : position].split()
             is_open = not before or before[-1] in lexicon.OPENING_WORDS | {"the", "in", "see"}
+            is_open = is_open or (not name.isupper() and is_minor(name) and before[-1].istitle())
             return None if is_open or name in ("AIM", "AIMS", "IMPACT") else position
         position = text.find(" ", position, colon) + 1 or colon
     return None
@@ -117,6 +124,14 @@ def is_minor(heading: str) -> bool:
     labels = HeadingMap.load("roles").labels_for(heading)
     is_detail = labels is not None and "METHODS" in labels and labels <= {"METHODS", "RESULTS"}
     return is_detail and not re.search("METHOD|RESULT|FINDING", heading.upper())
+
+
+def is_closing(section: str | None) -> bool:
+    """Whether `section` is one that the study's own text usually ends with."""
+    labels = HeadingMap.load("roles").labels_for(section)
+    if labels is None:
+        return section is not None
+    return "CONCLUSIONS" in labels
 
 
 def is_subheading(heading: str, section: str | None) -> bool:
@@ -160,8 +175,10 @@ def _bare_heading(
         return None
     name = match[1]
     if match["mark"] is not None:
-        is_word = match["mark"] in ("–", "—") and text[match.end() : match.end() + 1].islower()
-        if is_word and not _HAS_MAJOR.search(name):
+        # "Case report." may be a whole sentence, and "Intervention–control" is one word.
+        rest = text[match.end() : min(end, match.end() + 1)]
+        is_text = rest.islower() if match["mark"] in ("–", "—") else not rest and not name.isupper()
+        if is_text and not _HAS_MAJOR.search(name):
             return None
         return InlineHeading(name, match.end(), True)
     gap, word = match["gap"], match["next"]
@@ -170,23 +187,28 @@ def _bare_heading(
     if name.isupper():
         if not gap:
             found = starts_sentence or (is_major and word[1:2].islower())
-        elif word.isupper() and len(word) > 1 and text[match.end() : match.end() + 40].isupper():
+        elif (
+            word in _LINKING_CAPITALS
+            or text[match.end() : match.end() + 40].isupper()
+            and word.isalpha()
+        ):
             found = False
         else:
             found = starts_sentence or not (name.startswith("AIM") or gap == "-")
-    elif word[0].islower():
+    elif word[0].islower() or (word in ("With", "Without") and not _is_bare_style(previous)):
         found = False
     elif starts_sentence and (len(word) > 1 or text[match.end() + 1 : match.end() + 2] == " "):
         found = len(word) > 1 or is_major and name != "Method" or _is_bare_style(previous)
     elif word[0] == "(" or (word[0].isdigit() and gap and not name.lower().endswith(("ts", "ods"))):
-        found = is_major and _is_bare_style(previous)
+        is_count = word[0] != "(" and name in ("Setting", "Settings", "Design")
+        found = (is_major or is_count) and _is_bare_style(previous)
     elif _is_bare_style(previous):
-        found = is_major or (gap != "-" and not word.startswith(("Group", "Arm")))
+        found = is_major or (gap != "-" and word not in ("Group", "Groups", "Arm"))
     elif name in ("Objective", "Method", "Abstract") and gap:
         found = start == 0 and word.istitle() and not _TWO_CAPITALISED.match(text, match.end())
         found = found or (name == "Abstract" and heading_at(text, match.end(), end) is not None)
     elif name == "Background" and gap:
-        found = start == 0 or previous is not None
+        found = start == 0 or previous is not None or text.startswith("Abstract ")
     else:
         found = is_major
     return InlineHeading(name, match.end(), False) if found else None

@@ -11,7 +11,7 @@ def _listed(words: str) -> frozenset[str]:
 NEVER_FINAL = _listed("""
     vs Vs v.s e.g E.g eg i.e I.e ie cf Cf c.f viz approx Approx appr ca incl Incl excl esp Dr Drs
     Mr Mrs Ms Prof Profs Mt Ft Messrs Gen Rev Hon Sgt Capt Lt Assoc Asst subsp ssp var cv pv bv
-    sv f.sp aff syn w.r.t a.k.a versus
+    sv ser f.sp aff syn w.r.t a.k.a versus
 """)
 
 # Abbreviations that lead in to a number or a code, and otherwise are ordinary words.

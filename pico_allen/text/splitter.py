@@ -9,6 +9,7 @@ from pico_allen.text import boilerplate, boundaries
 from pico_allen.text.inline_headings import (
     InlineHeading,
     heading_at,
+    is_closing,
     is_minor,
     is_placeholder,
     is_subheading,
@@ -43,15 +44,16 @@ class Sentence(NamedTuple):
 # Every place where a sentence might end. All repeats are possessive or bounded.
 _CANDIDATE = re.compile(
     r"""[.!?…。！？\n\r\u2028\u2029:©](?:
-        (?<=[a-z]{4}\.)\ (?=[A-Z][a-z])(?P<plain>)
-      | (?<=[.!?…])[.!?]{0,5}+(?:\ ?[)\]]|["'”’»]){0,4}+\.?+
+        (?:(?<=[a-z]{4}\.)|(?<=[\w%][)%\]]\.))\ (?=[A-Z])(?P<plain>)
+      | (?<=[.!?…])[.!?]{0,5}+(?:\ ?[)\]]|["'”’»]|\ ?\u200b){0,4}+\.?+
         (?: \ ?\[\d[\d,;\ –-]{0,400}+\]\.?+ | \(\d[\d,\ –-]{0,40}+\)(?=\ [A-Z])
           | [¹²³⁰⁴-⁹][¹²³⁰⁴-⁹,˒⁻–-]{0,30}+ | </(?:p|i|b)>
           | (?<=[a-z]{3}\.)\d{1,3}+(?:[,–-]\d{1,3}+){0,9}+(?=\ [A-Z][a-z\ ]) | ,(?=\ [A-Z]{3})
         )?(?P<stop>\s++|(?=[A-Z(\[©<*【]))
       | (?<=[。！？])[」』）”]?+(?P<wide>\s*+)
       | (?<=[\n\r\u2028\u2029])(?P<line>\s*+)
-      | (?:(?<=[A-Z)]{2}:)|(?<=ults:|hods:|ions:|sion:))(?P<colon>)
+      | (?<=:)(?:(?<=[A-Z()]{3}:)|(?<=ults:|hods:|ions:|sion:|ting:|sign:|ants:|ents:
+          |tive:|ives:|tion:))(?P<colon>)
       | (?<=\s©)(?=\ ?(?:(?:19|20)\d\d|The\ Author))(?P<sign>)
     )""",
     re.VERBOSE,
@@ -66,7 +68,7 @@ _AFTER_LEADING_NOTICE = re.compile(
     r"(?<=[a-z.)\d]) ?(?=(?:Background|Objectives?|Purpose|Introduction|Aims?)\b"
     r"|(?!Published|This is an|All rights)(?:A|[A-Z][a-z]+)(?: (?!published|and |of )[a-z-]+){3})"
 )
-_PAIRS = ("()", "[]", '""', "“”")
+_PAIRS = (("(", ")"), ("[", "]"), ('"', '"'), ("“", "”"))
 
 
 def split_sentences(text: str) -> list[Sentence]:
@@ -87,10 +89,13 @@ class SectionReader:
         self._last_heading: InlineHeading | None = None
         self._section: str | None = None
         self._in_boilerplate = False
+        # What a "Registration:" line in mid-abstract broke into, and may give way to again.
+        self._interrupted: tuple[str | None] | None = None
 
     def open_section(self, heading: str | None) -> None:
         """Start a section whose heading is known without looking at the text."""
         self._section = heading
+        self._interrupted = None
         self._in_boilerplate = heading is not None and boilerplate.is_boilerplate_heading(heading)
         if heading is not None:
             self._last_heading = InlineHeading(heading, 0, True)
@@ -124,6 +129,8 @@ class SectionReader:
 
     def _sentence(self, start: int, end: int, body: int) -> Sentence:
         text = self._text
+        if self._interrupted and body == start and boilerplate.resumes_study(text[start:end]):
+            self.open_section(*self._interrupted)
         is_content = (
             not self._in_boilerplate
             and body < end
@@ -134,7 +141,7 @@ class SectionReader:
 
     def _pass_headings(self, position: int, limit: int, after_heading: bool) -> int:
         """Move past the headings at `position`, as in "Abstract Background: ..."."""
-        for _ in range(3):
+        for _ in (1, 2, 3):
             heading = heading_at(self._text, position, limit, self._last_heading)
             if heading is None:
                 break
@@ -143,7 +150,10 @@ class SectionReader:
                 if self._in_boilerplate or (":" not in written and "\n" not in written):
                     break
             if not is_subheading(heading.name, self._section):
+                before = self._interrupted or (self._section,)
                 self.open_section(heading.name)
+                if self._in_boilerplate and not is_closing(*before):
+                    self._interrupted = before
                 self._last_heading = heading
             position, after_heading = heading.body_start, True
         return position
@@ -180,7 +190,7 @@ class SectionReader:
                 return True
         elif text[following].islower() or text[following].isdigit():
             return False
-        elif boilerplate.is_boilerplate(text, following, self._rough_end(following, limit)):
+        elif self._starts_notice(end, following, limit):
             return stop > body and not self._is_enclosed(body, end)
         if text.count("\n", end, following) > 1:
             return True
@@ -191,9 +201,12 @@ class SectionReader:
             heading.is_punctuated and heading.name.isupper()
         )
 
-    def _rough_end(self, start: int, limit: int) -> int:
-        stop = self._text.find(". ", start, min(limit, start + 300))
-        return limit if stop < 0 else stop + 1
+    def _starts_notice(self, end: int, following: int, limit: int) -> bool:
+        text = self._text
+        if text[end - 4 : end].lower().endswith((" no.", "nos.", " nr.")):
+            return False
+        stop = text.find(". ", following, min(limit, following + 300))
+        return boilerplate.is_boilerplate(text, following, limit if stop < 0 else stop + 1)
 
     def _unpunctuated_start(
         self, kind: str, body: int, mark: int, after: int, limit: int
@@ -217,8 +230,11 @@ class SectionReader:
         return None if start is None or self._is_enclosed(body, start) else start
 
     def _is_enclosed(self, start: int, end: int) -> bool:
-        for pair in self._pairs:
-            if boundaries.is_enclosed(self._text, start, end, pair[0], pair[1]):
+        text = self._text
+        reach = start if end - start < boundaries.REACH else end - boundaries.REACH
+        for opening, closing in self._pairs:
+            is_opened = text.find(opening, reach, end) >= 0
+            if is_opened and boundaries.is_enclosed(text, reach, end, opening, closing):
                 return True
         return False
 
