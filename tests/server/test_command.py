@@ -76,7 +76,6 @@ def test_one_archive_with_its_own_labels(start, capsys):
 
 def test_a_users_predictor_answers(start):
     from allennlp.predictors import Predictor
-
     from pico_allen.predictors.sentence_tagger import SentenceTaggerPredictor
 
     @Predictor.register("last_label_for_serving", exist_ok=True)
