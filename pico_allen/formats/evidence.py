@@ -2,27 +2,17 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Mapping
-from typing import Any
 from urllib.parse import quote
 
+from pico_allen.formats.labelled import Record, as_text, original_fields, source_of
 from pico_allen.text.labels import spell_out
 from pico_allen.text.sample_size import sample_size
 from pico_allen.text.study_design import WITHOUT_SAMPLE, study_design
 
-Record = Mapping[str, Any]
-
 #: The phrase labels, and the heading of each one's column.
 ELEMENTS = {"P": "Population", "I": "Intervention", "O": "Outcome"}
-
-#: The keys that labelling adds to a record.
-ADDED_KEYS = frozenset(
-    {"sentences", "offsets", "headings", "labels", "probabilities", "segments", "models"}
-    | {"pico_labels", "pico_probabilities", "pico_segments", "phrases", "title_phrases"}
-    | {"not_english", "duplicate_of"}
-)
 
 #: The columns that come before the text under each role, and those that come after it.
 LEADING_COLUMNS = (
@@ -30,11 +20,26 @@ LEADING_COLUMNS = (
     *(f"{name} sentence" for name in ELEMENTS.values()),
 )
 TRAILING_COLUMNS = (
-    *("Flags", "Citation", "Authors", "Year", "Journal", "DOI", "PMID", "ID", "Abstract"),
+    *(
+        "Flags",
+        "Citation",
+        "Authors",
+        "Year",
+        "Journal",
+        "Keywords",
+        "DOI",
+        "PMID",
+        "ID",
+        "Abstract",
+    ),
     *("Source file", "Source record"),
 )
 
 _ROLES = ("Background", "Objective", "Methods", "Results", "Conclusions")
+_USUAL_ORDER = (
+    *("background", "objective", "aim", "study design", "participants", "population"),
+    *("intervention", "method", "outcome", "result", "conclusion"),
+)
 _SENTENCE_LABELS = {
     "P": ("p", "population", "participants"),
     "I": ("i", "intervention"),
@@ -74,46 +79,13 @@ def summarise(record: Record) -> dict[str, str | int]:
         "Authors": as_text(record.get("authors")),
         "Year": year if type(year) is int else as_text(year),
         "Journal": as_text(record.get("journal")),
+        "Keywords": as_text(record.get("keywords")),
         "DOI": as_text(record.get("doi")),
         "PMID": as_text(record.get("pmid")),
         "ID": as_text(record.get("id", record.get("abstract_id"))),
         "Abstract": as_text(record.get("abstract")),
         "Source file": as_text(source.get("file")),
         "Source record": position if type(position := source.get("position")) is int else "",
-    }
-
-
-def as_text(value: Any) -> str:
-    """Any JSON value as one cell's text; a list of plain values is joined with semicolons."""
-    if value is None or isinstance(value, str):
-        return value or ""
-    if isinstance(value, list) and not any(isinstance(item, list | dict) for item in value):
-        return "; ".join(as_text(item) for item in value)
-    return json.dumps(value, ensure_ascii=False, default=str)
-
-
-def source_of(record: Record) -> Record:
-    """The record's `source` if a reader made it; a JSONL file may use that key for its own ends."""
-    source = record.get("source")
-    return source if isinstance(source, Mapping) and "position" in source else {}
-
-
-def original_fields(record: Record) -> dict[str, Any]:
-    """The fields that the record's file gave it, under the names that they had there."""
-    source = source_of(record)
-    fields = source.get("fields")
-    found = dict(fields) if isinstance(fields, Mapping) else {}
-    known = {"id", "abstract_id", "title", "abstract", "text", "sections", "pmid", "doi"}
-    known |= {"authors", "year", "journal"} | ({"source"} if source else set())
-    if found and source.get("format") != "jsonl":
-        known |= {"keywords", "language"}
-    for key, value in record.items():
-        if key not in known and key not in ADDED_KEYS:
-            found.setdefault(key, value)
-    return {
-        key: value
-        for key, value in found.items()
-        if source.get("format") != "jsonl" or key not in ADDED_KEYS
     }
 
 
@@ -164,13 +136,15 @@ def _best_sentence(record: Record, prefix: str, element: str, label: str | None)
 
 def _role_cells(record: Record, roles: list[str | None]) -> dict[str, str]:
     names = [*_ROLES] if "pico_labels" in record else []
-    first = next((row for row in record.get("probabilities") or [] if row), {})
+    first: Record = next((row for row in record.get("probabilities") or [] if row), {})
     names += sorted(map(spell_out, first), key=_reading_order)
     texts: dict[str, list[str]] = {name: [] for name in names}
     for sentence, role in zip(record.get("sentences") or [], roles, strict=False):
         if role is not None:
             texts.setdefault(role, []).append(sentence)
     taken = {name.casefold() for name in (*LEADING_COLUMNS, *TRAILING_COLUMNS)}
+    if "phrases" not in record:
+        taken -= {name.casefold() for name in ELEMENTS.values()}
     return {
         f"{name} (text)" if name.casefold() in taken else name: " ".join(sentences)
         for name, sentences in texts.items()
@@ -179,10 +153,8 @@ def _role_cells(record: Record, roles: list[str | None]) -> dict[str, str]:
 
 def _reading_order(name: str) -> tuple[int, str]:
     """Where a label usually comes in an abstract; labels that we do not know come last."""
-    usual = ("background", "objective", "aim", "study design", "participants", "population")
-    usual += ("intervention", "method", "outcome", "result", "conclusion")
-    ranks = (rank for rank, start in enumerate(usual) if name.casefold().startswith(start))
-    return next(ranks, len(usual)), name
+    ranks = (rank for rank, start in enumerate(_USUAL_ORDER) if name.casefold().startswith(start))
+    return next(ranks, len(_USUAL_ORDER)), name
 
 
 def _flags(record: Record) -> list[str]:
@@ -196,7 +168,8 @@ def _flags(record: Record) -> list[str]:
     return flags
 
 
-def _authors(record: Record) -> list[str]:
+def authors_of(record: Record) -> list[str]:
+    """The authors' names, whether the record has them as a list or as one string."""
     authors = record.get("authors")
     names = authors if isinstance(authors, list) else as_text(authors).split(";")
     return [name for name in (as_text(name).strip() for name in names) if name]
@@ -204,17 +177,21 @@ def _authors(record: Record) -> list[str]:
 
 def _short_citation(record: Record) -> str:
     """The first author's surname and the year, as reviews name their studies."""
-    authors = _authors(record)
+    authors = authors_of(record)
     words = authors[0].split(",")[0].split() if authors else []
     while len(words) > 1 and words[-1].isupper() and len(words[-1].replace(".", "")) <= 4:
         words.pop()
+    initials = [
+        index for index, word in enumerate(words[:-1]) if re.fullmatch(r"(?:\w\.-?)+", word)
+    ]
+    words = words[initials[-1] + 1 :] if initials else words
     if not words:
         return as_text(record.get("id", record.get("pmid", record.get("abstract_id"))))
     return " ".join([*words, as_text(record.get("year"))]).strip()
 
 
 def _citation(record: Record) -> str:
-    authors = _authors(record)
+    authors = authors_of(record)
     names = "; ".join(authors if len(authors) <= 3 else [*authors[:3], "et al"])
     parts = (names, *(as_text(record.get(key)).strip() for key in ("title", "journal", "year")))
     return " ".join(part if part[-1] in ".?!" else f"{part}." for part in parts if part)
@@ -226,7 +203,7 @@ def _link(record: Record) -> str:
     if re.fullmatch("[0-9]{1,9}", pmid := as_text(record.get("pmid"))):
         return f"https://pubmed.ncbi.nlm.nih.gov/{pmid}/"
     for name, value in original_fields(record).items():
-        if name.casefold() in _LINK_FIELDS:
+        if name.casefold().rpartition("/")[2] in _LINK_FIELDS:
             address = as_text(value).strip().split("; ")[0]
             if address.isprintable() and _WEB_ADDRESS.fullmatch(address):
                 return address

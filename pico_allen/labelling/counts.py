@@ -41,6 +41,7 @@ class Counts:
     def __str__(self) -> str:
         line = (
             f"{self.read} read, {self.labelled} labelled, "
-            f"{self.without_abstract} without abstract, {self.duplicate} duplicate, {self.skipped} skipped"
+            f"{self.without_abstract} without abstract, {self.duplicate} duplicate, "
+            f"{self.skipped} skipped"
         )
         return f"{line}, {self.not_english} not English" if self.not_english else line

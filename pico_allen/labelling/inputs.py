@@ -8,7 +8,7 @@ from typing import Any
 from pico_allen.errors import InputError
 from pico_allen.formats import read
 from pico_allen.formats.duplicates import DuplicateFinder
-from pico_allen.formats.evidence import source_of
+from pico_allen.formats.labelled import source_of
 from pico_allen.formats.streams import display_name
 from pico_allen.labelling.report import Report
 from pico_allen.labelling.settings import Settings

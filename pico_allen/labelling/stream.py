@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any, Protocol
 
 from pico_allen.errors import InputError
-from pico_allen.formats.evidence import ADDED_KEYS, source_of
+from pico_allen.formats.labelled import ADDED_KEYS, source_of
 from pico_allen.formats.language import looks_english
 from pico_allen.labelling.counts import Counts
 from pico_allen.text.abstract import Abstract

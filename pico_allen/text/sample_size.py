@@ -50,8 +50,8 @@ _COUNT = re.compile(
     r"(?<![\w.,/<>=±$£€+-])(?P<number>[1-9]\d{0,7}) "
     rf"(?:(?!{_NOT_A_MODIFIER}\b[ ,])(?:type [12]|male and female|[a-z][\w/-]*),? ){{0,5}}?"
     rf"{_PEOPLE}(?![\w'’-])"
-    rf""
-    r"|\b{_PEOPLE}\b[^.;:()=]{{0,60}}[(\[](?:total )?n ?= ?(?P<stated>[1-9]\d{{0,7}})(?![\d%]|\.\d)"
+    rf"|\b{_PEOPLE}\b[^.;:()=]{{0,60}}[(\[](?:total )?n ?= ?"
+    rf"(?P<stated>[1-9]\d{{0,7}})(?![\d%]|\.\d)"
 )
 # "Of 412 adults screened, 260 were randomised."
 _BARE_COUNT = re.compile(

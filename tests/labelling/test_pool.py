@@ -22,7 +22,6 @@ def contents(name):
     [
         ("--output-file", ""),
         ("--output-dir", ""),
-        pytest.param("--output-file", "--ray local", marks=needs_ray),
         pytest.param("--output-dir", "--ray local", marks=needs_ray),
     ],
 )

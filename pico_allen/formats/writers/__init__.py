@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pico_allen.errors import InputError
 from pico_allen.files import PathLike, whole_file
-from pico_allen.formats.evidence import Record
+from pico_allen.formats.labelled import Record
 
 __all__ = ["FORMATS", "check_output", "write"]
 

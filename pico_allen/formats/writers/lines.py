@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from pico_allen.formats.evidence import Record
+from pico_allen.formats.labelled import Record
 
 
 def write(records: Iterable[Record], path: Path) -> None:

@@ -10,7 +10,8 @@ from importlib.resources import files
 from itertools import groupby
 from pathlib import Path
 
-from pico_allen.formats.evidence import ELEMENTS, Record, summarise
+from pico_allen.formats.evidence import ELEMENTS, summarise
+from pico_allen.formats.labelled import Record
 from pico_allen.formats.writers.characters import printable
 from pico_allen.text.highlights import highlight
 from pico_allen.text.labels import spell_out

@@ -10,10 +10,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import IO, Any
 
-from pico_allen.formats.evidence import Record, as_text, original_fields, summarise
+from pico_allen.formats.evidence import summarise
+from pico_allen.formats.labelled import Record, as_text, original_fields, source_of
 from pico_allen.formats.writers.characters import printable
 
 Cell = str | int | float
+
+_PUBMED_COLUMNS = ("Volume", "Issue", "MedlinePgn", "ISSN", "Language", "PublicationType")
 
 
 @dataclass
@@ -46,7 +49,7 @@ def evidence_table(
     with tempfile.TemporaryFile() as spool:
         for record in records:
             ours = {key: _cell(value) for key, value in summarise(record).items()}
-            theirs = {key: _cell(value) for key, value in original_fields(record).items()}
+            theirs = {key: _cell(value) for key, value in _user_columns(record).items()}
             previous = order[0]
             for key, cell in ours.items():
                 if key not in our_columns:
@@ -63,6 +66,18 @@ def evidence_table(
             count += 1
         columns = _name_columns([our_columns[key] for key in order], their_columns.values())
         yield columns, _rows(spool, count, columns)
+
+
+def _user_columns(record: Record) -> dict[str, Any]:
+    fields = original_fields(record)
+    if source_of(record).get("format") != "pubmed-xml":
+        return fields
+    # PubMed's XML has a hundred kinds of element, and nothing of the user's own.
+    columns = {}
+    for path, value in fields.items():
+        if "/" not in path or (path := path.rpartition("/")[2]) in _PUBMED_COLUMNS:
+            columns[path] = value
+    return columns
 
 
 def _cell(value: Any) -> Cell:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from pico_allen.formats.evidence import Record
+from pico_allen.formats.labelled import Record
 from pico_allen.formats.writers.rows import Cell, evidence_table
 
 _FORMULA = re.compile(r"\t|\s*[=+\-@＝＋－＠]")

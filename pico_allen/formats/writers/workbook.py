@@ -13,7 +13,8 @@ import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
 from pico_allen.errors import InputError
-from pico_allen.formats.evidence import ELEMENTS, TRAILING_COLUMNS, Record
+from pico_allen.formats.evidence import ELEMENTS, TRAILING_COLUMNS
+from pico_allen.formats.labelled import Record
 from pico_allen.formats.writers.rows import Cell, Column, evidence_table
 
 # Excel's limits.
@@ -25,7 +26,7 @@ LINK_LENGTH = 2_000
 
 _LINE_HEIGHT = 13.5
 _MOST_LINES = 12
-_WIDTHS = {"Study": 18, "Title": 42, "Link": 20, "Study design": 17, "Sample size": 10}
+_WIDTHS = {"Study": 15, "Title": 38, "Link": 20, "Study design": 17, "Sample size": 10}
 _WIDTHS |= dict.fromkeys(ELEMENTS.values(), 36)
 _TINTS = dict(zip(ELEMENTS.values(), ("#CCE3F0", "#FAE5B8", "#C2E8DD"), strict=True))
 
@@ -54,7 +55,6 @@ def write(records: Iterable[Record], path: Path) -> None:
             )
         options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
         book = xlsxwriter.Workbook(str(path), options)
-        book.formats[0].set_font_size(11)
         _write_sheet(book, "Evidence", slots, islice(rows, ROWS_PER_SHEET))
         for number, first in enumerate(rows, 2):
             rest = islice(rows, ROWS_PER_SHEET - 1)
@@ -81,7 +81,7 @@ def _write_sheet(book: Any, name: str, slots: list[_Slot], rows: Iterator[list[C
     plain_style = book.add_format(look)
     link_style = book.add_format(look | {"font_color": "#0563C1", "underline": 1})
 
-    sheet.freeze_panes(1, 1)
+    sheet.freeze_panes(1, 2)
     sheet.set_landscape()
     sheet.repeat_rows(0)
     sheet.set_row(0, 30)

@@ -53,6 +53,7 @@ def test_the_row_of_a_combined_record(combined):
         "Authors": "Author A; Author B",
         "Year": 2020,
         "Journal": "Journal of Examples",
+        "Keywords": "tea; gout",
         "DOI": "10.1000/tea<1>",
         "PMID": "7",
         "ID": "7",
@@ -117,6 +118,21 @@ def test_the_users_columns_are_kept_even_where_their_names_are_ours(table, combi
     assert "Title (original)" not in one
 
 
+def test_xml_becomes_plain_columns(table, combined):
+    tree = {"Article": {"Volume": "3", "Note": [{"@by": "me", "#text": "a"}, "b"]}}
+    endnote, pubmed = (
+        table([combined(source={"position": 1, "format": name, "fields": tree})])[0]
+        for name in ("endnote-xml", "pubmed-xml")
+    )
+    assert (endnote["Article/Note"], endnote["Article/Note/@by"]) == ("a; b", "me")
+    assert list(pubmed.items())[-2:] == [("Source record", "1"), ("Volume", "3")]
+
+
+@pytest.mark.parametrize("name", ["van Author, Ann", "van Author AB", "Ann B. van Author"])
+def test_a_study_is_named_by_surname_and_year(combined, name):
+    assert summarise(combined(authors=[name]))["Study"] == "van Author 2020"
+
+
 def test_control_characters_are_shown_as_such(table, combined):
     (row,) = table([combined({"no\x01te": "a\x00b\x0bc\ud800"})])
     assert row["no\ufffdte"] == "a\ufffdb\nc\ufffd"
@@ -142,7 +158,7 @@ def test_formulas_in_csv_get_an_apostrophe_and_numbers_do_not(tmp_path, combined
 def test_the_workbook_is_ready_to_read(tmp_path, combined):
     write([combined()], path := tmp_path / "table.xlsx")
     sheet = openpyxl.load_workbook(path).active
-    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("B2", sheet.dimensions)
+    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("C2", sheet.dimensions)
     assert sheet["B2"].alignment.wrap_text
     assert sheet["C2"].hyperlink.target == "https://doi.org/10.1000/tea%3C1%3E"
     assert sheet["E2"].value == 40
