@@ -16,7 +16,8 @@ from pico_allen.text.fields import MAX_SENTENCES
 CORPUS_FORMATS = ("pubmed_rct", "pubmed_pico", "jsonl")
 
 _LAYOUTS = {"pubmed_rct": "LABEL<TAB>sentence", "pubmed_pico": "HEADING|label|sentence"}
-_LONGEST_LABEL = 60
+_LABEL = re.compile(r"\S{1,60}(?: \S{1,60}){0,3}")
+_MIDDLE_COLUMN = re.compile(r"\w{1,20}\t+\S")
 _SEPARATOR = re.compile(r"[\t|]")
 
 _Lines = Iterator[tuple[int, str]]
@@ -117,7 +118,7 @@ def _text_records(lines: _Lines, format: str) -> Iterator[tuple[dict[str, Any], 
         rows = []
         for number, line in block:
             row = parse(line)
-            if not row or not 0 < len(row[-2]) <= _LONGEST_LABEL:
+            if not row or not _LABEL.fullmatch(row[-2]):
                 cause = f"expected {_LAYOUTS[format]}, but found {_excerpt(line)}"
                 raise InputError(cause, place=f"line {number}")
             rows.append(row)
@@ -131,12 +132,20 @@ def _text_records(lines: _Lines, format: str) -> Iterator[tuple[dict[str, Any], 
 
 def _rct_columns(line: str) -> tuple[str, ...]:
     label, tab, sentence = line.partition("\t")
-    return (label.strip(), sentence.strip()) if tab else ()
+    return _cells([label, sentence]) if tab and not _MIDDLE_COLUMN.match(sentence) else ()
 
 
 def _pico_columns(line: str) -> tuple[str, ...]:
     columns = line.split("|", 2)
-    return tuple(column.strip() for column in columns) if len(columns) == 3 else ()
+    return _cells(columns) if len(columns) == 3 else ()
+
+
+def _cells(columns: list[str]) -> tuple[str, ...]:
+    """The columns, without the quotes that a spreadsheet may have put around every one."""
+    cells = tuple(column.strip() for column in columns)
+    if all(len(cell) > 1 and cell[0] == cell[-1] == '"' for cell in cells):
+        return tuple(cell[1:-1].replace('""', '"') for cell in cells)
+    return cells
 
 
 def _blocks(lines: _Lines) -> Iterator[tuple[str | None, int, list[tuple[int, str]]]]:
@@ -150,7 +159,7 @@ def _blocks(lines: _Lines) -> Iterator[tuple[str | None, int, list[tuple[int, st
     first = 0
     block: list[tuple[int, str]] = []
     for number, line in lines:
-        content = line.strip()
+        content = line.strip().strip("|")
         starts_abstract = content.startswith("###")
         if starts_abstract or (not content and identifier is None):
             if first:

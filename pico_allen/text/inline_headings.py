@@ -26,7 +26,7 @@ _MAJOR = (
     r"|what is (?:already )?known(?: already)?|what this (?:study|paper) adds"
 )
 _MINOR = (
-    r"context|rationale|hypothesis|design|settings?|participants|patients|subjects|population"
+    r"context|rationale|hypothesis|design|settings?|participants|patients|patient(?=\(s)|subjects|population"
     r"|interventions?|exposures?|outcome measures?|outcomes?|measurements|materials?|limitations?"
     r"|implications|relevance|significance|summary|funding|registration|data sources|analysis"
     r"|study selection|data extraction|data synthesis|research design|principal findings"
@@ -50,12 +50,18 @@ _MARKED = re.compile(
     r"(?:\]|】|\*\*|</(?:h\d|b|i|strong)>):?\s*"
 )
 _NAME = re.compile(r"[^\W\d_](?:[^\W\d_]|[ ,/&'’()\\-]|\.(?=(?i:gov)|\Z)){2,}")
+_BEFORE_STOP = re.compile(r"([A-Z][A-Za-z ,/&'’()-]{2,60}+)\. ")
+_BEFORE_CAPITAL = re.compile(
+    r"([A-Z](?:[a-z ,/&'’()-]{2,60}[a-z)]|[A-Z ,/&'’()-]{2,60}[A-Z)])) ?"
+    r"(?=[A-Z][a-z]|(?<= )A [a-z]|(?<=ration) ?(?:http|www))(?!Group|Arm)"
+)
 _SPACE = re.compile(r"\s*")
 _TWO_CAPITALISED = re.compile(r"[A-Z][a-z]+ [A-Z][a-z]")
 _UNPUNCTUATED = re.compile(
     r"(?<=[a-z\d)\]%,;])\s*(?:(?<![A-Z])([A-Z][A-Z ,/&'’()]{4,60})"
     r"|(Methods|Results|Conclusions?|(?:Materials?|Patients) and [Mm]ethods|Objectives?|Setting"
-    r"|Participants|Patients|Interventions?|(?:Study [Dd]|D)esign)):\Z"
+    r"|Participants|Patients|Interventions?|Trial [Rr]egistration|(?:Study [Dd]|D)esign"
+    r"|Electronic supplementary material)):\Z"
 )
 _LINKING_CAPITALS = ("AND", "OR", "OF", "FOR", "TO", "ON", "IN", "WITH", "FROM", "WERE", "WAS")
 _PLACEHOLDERS = ("ABSTRACT", "UNLABELLED", "SUMMARY")
@@ -87,6 +93,8 @@ def heading_at(
         match = _MARKED.match(text, start, end)
         if match and _is_known(match[1]):
             return InlineHeading(match[1], match.end(), True)
+    if heading is None and previous is not None:
+        heading = _heading_in_style_of(previous, text, start, end)
     colon = text.find(":", start, min(end, start + _LONGEST))
     if colon > start:
         name = text[start:colon].rstrip()
@@ -199,12 +207,14 @@ def _bare_heading(
         found = False
     elif starts_sentence and (len(word) > 1 or text[match.end() + 1 : match.end() + 2] == " "):
         found = len(word) > 1 or is_major and name != "Method" or _is_bare_style(previous)
+    elif not gap and (word.istitle() and word.isalpha() or word.isdigit()):
+        found = True
     elif word[0] == "(" or (word[0].isdigit() and gap and not name.lower().endswith(("ts", "ods"))):
         is_count = word[0] != "(" and name in ("Setting", "Settings", "Design")
         found = (is_major or is_count) and _is_bare_style(previous)
     elif _is_bare_style(previous):
         found = is_major or (gap != "-" and word not in ("Group", "Groups", "Arm"))
-    elif name in ("Objective", "Method", "Abstract") and gap:
+    elif name in ("Objective", "Method", "Context", "Abstract") and gap:
         found = start == 0 and word.istitle() and not _TWO_CAPITALISED.match(text, match.end())
         found = found or (name == "Abstract" and heading_at(text, match.end(), end) is not None)
     elif name == "Background" and gap:
@@ -212,6 +222,22 @@ def _bare_heading(
     else:
         found = is_major
     return InlineHeading(name, match.end(), False) if found else None
+
+
+def _heading_in_style_of(
+    previous: InlineHeading, text: str, start: int, end: int
+) -> InlineHeading | None:
+    """Once an abstract has shown that it uses no colons, any known heading counts without one."""
+    if previous.is_punctuated:
+        has_stop = text[max(previous.body_start - 2, 0) : previous.body_start] == ". "
+        match = _BEFORE_STOP.match(text, start, end) if has_stop else None
+    else:
+        match = _BEFORE_CAPITAL.match(text, start, end)
+    if match is None or match[1].isupper() != previous.name.isupper() or not _is_known(match[1]):
+        return None
+    if match[1].rpartition(" ")[2].upper() in (*_LINKING_CAPITALS, "THE", "THIS"):
+        return None
+    return InlineHeading(match[1], match.end(), previous.is_punctuated)
 
 
 def _is_bare_style(previous: InlineHeading | None) -> bool:

@@ -53,7 +53,7 @@ _CANDIDATE = re.compile(
       | (?<=[。！？])[」』）”]?+(?P<wide>\s*+)
       | (?<=[\n\r\u2028\u2029])(?P<line>\s*+)
       | (?<=:)(?:(?<=[A-Z()]{3}:)|(?<=ults:|hods:|ions:|sion:|ting:|sign:|ants:|ents:
-          |tive:|ives:|tion:))(?P<colon>)
+          |tive:|ives:|tion:|rial:))(?P<colon>)
       | (?<=\s©)(?=\ ?(?:(?:19|20)\d\d|The\ Author))(?P<sign>)
     )""",
     re.VERBOSE,

@@ -53,6 +53,11 @@ def test_blank_lines_part_abstracts_without_ids(tmp_path):
     assert contents(tmp_path / "corpus") == [(None, ["One."], [("A",)]), (None, ["Two."], [("B",)])]
 
 
+def test_a_spreadsheets_quotes_and_empty_rows(tmp_path):
+    (tmp_path / "corpus").write_text('###1||\n"AIM"|"A"|"To ""see""."\n||\n')
+    assert contents(tmp_path / "corpus") == [("1", ['To "see".'], [("A",)])]
+
+
 def test_url(tmp_path):
     (tmp_path / "train.txt.gz").write_bytes(SAVINGS["gzip"](CORPORA["pubmed_rct"]))
     handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
@@ -77,6 +82,8 @@ def test_url(tmp_path):
         ("###1\nA\tOne.\nA Two.\n", None, ", line 3: expected LABEL<TAB>sentence, but"),
         ("###1\nA\tOne.\n\tTwo.\n", None, ", line 3: expected LABEL<TAB>sentence"),
         ("###1\nAIM|A|One.\nA|Two.\n", None, ", line 3: expected HEADING"),
+        ("###1\nAIM\tA\tOne.\n", None, ", line 2: expected LABEL<TAB>sentence"),
+        ("###1\nPain fell in most men.\tR\n", None, ", line 2: expected LABEL<TAB>sentence"),
         ("###1\nA\tOne.\n", "pubmed_pico", ", line 2: expected HEADING"),
         ("###1\n\n###2\nA\tOne.\n", None, ", line 1: abstract 1 has no sentences"),
         ("###1\nA\tOne.\n\nA\tTwo.\n", None, ", line 4: expected ###"),

@@ -116,6 +116,17 @@ def test_ordinary_openings_are_not_headings(text):
     assert parts_of(text) == [(None, text)]
 
 
+@pytest.mark.parametrize("style", ["{} {} ", "{}{}", "{}. {} "])
+def test_rarer_headings_need_no_colon_once_the_style_is_known(style):
+    sections = [
+        ("Purpose", "To see."),
+        ("Study population", "Ten men."),
+        ("Approach", "We looked."),
+    ]
+    text = "".join(style.format(*section) for section in sections) + " The results of Lee differ."
+    assert parts_of(text) == [*sections, ("Approach", "The results of Lee differ.")]
+
+
 def test_a_heading_covers_its_section():
     text = "Gout hurts. METHODS: We ran a trial. It was small. RESULTS: Pain fell."
     assert [heading for heading, _ in parts_of(text)] == [None, "METHODS", "METHODS", "RESULTS"]
