@@ -23,16 +23,11 @@ def load_jsonnet(path: PathLike, overrides: str = "") -> Config:
     from allennlp.common.params import Params
 
     try:
-        content = Params.from_file(path, overrides).params
-    except InputError as error:
-        raise error.at(path) from None
+        return Params.from_file(path, overrides).params
     except FileNotFoundError:
         raise InputError("no such file", str(path)) from None
-    except (OSError, RuntimeError, ValueError, TypeError, AttributeError) as error:
-        raise InputError(f"cannot be evaluated: {error}", str(path)) from None
-    if not isinstance(content, dict):
-        raise InputError("should hold a JSON object", str(path))
-    return content
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror or error}", str(path)) from None
 
 
 def load_config(path: PathLike, overrides: str = "") -> Config:
@@ -101,8 +96,8 @@ def for_run(config: Config, seed: int | None = None) -> Config:
     return config
 
 
-def for_fold(config: Config, *, train: Path, dev: Path, test: Path) -> Config:
-    """The config of a run on one fold's JSONL files."""
+def for_fold(config: Config, labels: list[str], *, train: Path, dev: Path, test: Path) -> Config:
+    """The config of a run on one fold's JSONL files. `labels` are those of the whole corpus."""
     pooled = [path for key in DATA_KEYS for path in paths_in(config.get(key))]
     config = for_run(config)
     config.update(train_data_path=str(train), validation_data_path=str(dev))
@@ -110,6 +105,8 @@ def for_fold(config: Config, *, train: Path, dev: Path, test: Path) -> Config:
         reader = config.get(key) or {}
         if reader.get("type") in _SINGLE_FORMAT_READERS:
             reader["type"] = "abstracts"
+        if reader.get("type") == "abstracts" and not reader.get("labels"):
+            reader["labels"] = labels  # A rare label may miss a fold's training part.
         if reader.get("exclude"):
             # The config's own dev and test abstracts are now training data in most folds.
             reader["exclude"] = [

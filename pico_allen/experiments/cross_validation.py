@@ -16,7 +16,13 @@ from pico_allen.experiments.configs import Config
 from pico_allen.experiments.console import say, warn
 from pico_allen.experiments.folds import assign_folds
 from pico_allen.experiments.overlap import SUMMARY, overlap_with_config
-from pico_allen.experiments.pairing import GoldAbstract, read_gold, read_predictions, tally_of
+from pico_allen.experiments.pairing import (
+    GoldAbstract,
+    label_set,
+    read_gold,
+    read_predictions,
+    tally_of,
+)
 from pico_allen.experiments.runs import PREDICTIONS, Run
 from pico_allen.experiments.storage import VERSION, experiment_folder, write_json, write_jsonl
 from pico_allen.experiments.summary import summarise, summary_tables
@@ -57,7 +63,6 @@ def _finish(
 ) -> dict[str, Any]:
     """Write the summary. `tested` has, for each run, the positions in `gold` of its test set."""
     results = [{"name": run.name} | run.result() for run in runs]
-    labels = sorted({label for entry in gold for right in entry.labels for label in right or ()})
     if runs[0].test_path:
         pooled, lines = Tally(), []
         for run, result, positions in zip(runs, results, tested, strict=True):
@@ -75,7 +80,7 @@ def _finish(
             (gold[at].abstract.record | ({UNIT: at} if repeats else {}) for at, _, _ in lines),
         )
         write_jsonl(folder / PREDICTIONS, (json.loads(line) | {"run": n} for _, n, line in lines))
-        facts["pooled_test"] = pooled.metrics(labels)
+        facts["pooled_test"] = pooled.metrics(label_set(gold))
     else:
         for name in (GOLD, PREDICTIONS):  # They may pool fewer or more runs than this summary.
             (folder / name).unlink(missing_ok=True)
@@ -123,7 +128,7 @@ def cross_validate(
                     pairs = zip(records, parts, strict=True)
                     write_jsonl(path, (r for r, part in pairs if roles.get(part, "train") == role))
             test_path = str(files["test"]) if test else None
-            fold_config = configs.for_fold(config, **files)
+            fold_config = configs.for_fold(config, label_set(gold), **files)
             runs.append(Run(name, folder / name, fold_config, test_path, keep_archives))
         _carry_out(runs, workers or Workers())
         tested = [[at for at, part in enumerate(parts) if part == fold] for fold in range(folds)]

@@ -70,6 +70,11 @@ def read_gold(path: PathLike) -> list[GoldAbstract]:
     return gold
 
 
+def label_set(gold: Sequence[GoldAbstract]) -> list[str]:
+    """The labels that occur, sorted."""
+    return sorted({label for entry in gold for labels in entry.labels for label in labels or ()})
+
+
 def _is_list_of(value: Any, kind: Any) -> bool:
     return isinstance(value, list) and all(isinstance(item, kind) for item in value)
 
@@ -191,7 +196,7 @@ def read_predictions(path: PathLike, gold: Sequence[GoldAbstract]) -> list[Predi
         raise InputError(f"{extra} has no partner in {gold[0].file}{how}", file, extra.place)
     if not by_id and any(p.text is None and p.labels and not p.id for p in found):
         warn(f"{file}: with neither ids nor text, only sentence counts confirm the pairing")
-    known = {label for entry in gold for labels in entry.labels for label in labels or ()}
+    known = set(label_set(gold))
     if unknown := {label for p in found for label in p.labels if label is not None} - known:
         warn(f"{file}: predicted labels that gold never uses: {', '.join(sorted(unknown)[:20])}")
     return found

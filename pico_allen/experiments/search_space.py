@@ -50,9 +50,12 @@ def with_values(config: Config, values: Values) -> Config:
 
     for key, value in values.items():
         for name in map(str.strip, key.split(",")):
+            parent: Any = config
             try:
+                for part in name.split(".")[:-1]:
+                    parent = parent[int(part) if isinstance(parent, list) else part]
                 config = with_overrides(config, {name: value})
-            except ValueError:
+            except (LookupError, TypeError, ValueError):
                 raise InputError(f"the config has no place for '{name}'") from None
     return config
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +18,8 @@ from pico_allen.files import PathLike, whole_file, write_text
 VERSION = 1
 MANIFEST = "experiment.json"
 _LOCK = ".lock"
+_PROGRESS = ("*.th", "result.json")
+_LEFTOVERS = ("data/fold_*/", "fold_*/", "seed_*/", "trial_*/")
 
 
 def write_json(path: PathLike, content: Mapping[str, Any]) -> None:
@@ -77,11 +80,16 @@ def experiment_folder(path: PathLike, settings: Mapping[str, Any]) -> Iterator[P
     except OSError as error:
         raise InputError(f"cannot be used as a folder: {error.strerror}", str(path)) from None
     try:
-        if not (folder / MANIFEST).exists():
+        before = read_json(folder / MANIFEST) if (folder / MANIFEST).exists() else {}
+        if difference := next(_differences(before, manifest), None):
+            if any(next(folder.rglob(pattern), None) for pattern in _PROGRESS):
+                cause = f"holds another experiment ({difference}); give a new folder"
+                raise InputError(cause, str(path))
+            # Nothing was trained, as after a mistyped key, so there is nothing to protect.
+            for pattern in _LEFTOVERS:
+                for leftover in list(folder.glob(pattern)):
+                    shutil.rmtree(leftover)
             write_json(folder / MANIFEST, manifest)
-        elif difference := next(_differences(read_json(folder / MANIFEST), manifest), None):
-            cause = f"holds another experiment ({difference}); give a new folder"
-            raise InputError(cause, str(path))
         yield folder
     finally:
         lock.release()

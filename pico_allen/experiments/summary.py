@@ -63,9 +63,9 @@ def summary_tables(summary: Mapping[str, Any]) -> list[Table]:
         if pooled:
             rows[-1].append(percent(pooled[name]) if name in pooled else "")
     runs = summary["runs"]
-    caption = (
-        f"Mean ± standard deviation over {len(runs)} {summary['protocol']}; scores in percent."
-    )
+    caption = f"Mean ± standard deviation over {len(runs)} {summary['protocol']}, in percent."
+    if len(runs) == 1:
+        caption = "Scores of one run, in percent."
     headline = [
         (part, name) for part in parts for name in ("sentence_f1", "span_f1") if name in names
     ]

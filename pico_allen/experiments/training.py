@@ -5,13 +5,11 @@ from __future__ import annotations
 import copy
 import gc
 import logging
-import pickle
 import shutil
 import statistics
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from pathlib import Path
 from typing import Any, TextIO
 
 import torch
@@ -31,7 +29,6 @@ from pico_allen.experiments.storage import VERSION, read_epochs, write_json, wri
 from pico_allen.files import whole_file
 from pico_allen.formats.corpora import read_corpus
 
-_BEST_WEIGHTS = "best.th"
 _PREDICTION_BATCH = 256
 
 
@@ -61,13 +58,16 @@ class _Progress(TrainerCallback):
 
 
 @contextmanager
-def _logging_to(path: Path) -> Iterator[None]:
+def _logging_for(run: Run) -> Iterator[None]:
+    """Send all output to the run's log, and warnings to the console too."""
     root = logging.getLogger()
     before = root.handlers, root.level, allennlp_logging.FILE_FRIENDLY_LOGGING
-    with path.open("a", encoding="utf-8", buffering=1) as log:
-        handler = logging.StreamHandler(log)
-        handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
-        root.handlers, allennlp_logging.FILE_FRIENDLY_LOGGING = [handler], True
+    with (run.folder / "out.log").open("a", encoding="utf-8", buffering=1) as log:
+        to_log, to_console = logging.StreamHandler(log), logging.StreamHandler(sys.stderr)
+        to_log.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
+        to_console.setFormatter(logging.Formatter(f"warning: {run.name}: %(message)s"))
+        to_console.setLevel(logging.WARNING)
+        root.handlers, allennlp_logging.FILE_FRIENDLY_LOGGING = [to_log, to_console], True
         root.setLevel(logging.INFO)
         try:
             with redirect_stdout(log), redirect_stderr(log):
@@ -75,27 +75,6 @@ def _logging_to(path: Path) -> Iterator[None]:
         finally:
             root.handlers, level, allennlp_logging.FILE_FRIENDLY_LOGGING = before
             root.setLevel(level)
-
-
-def _can_recover(run: Run) -> bool:
-    """Whether the last checkpoint is whole and the best weights on disk are in step with it."""
-    latest = Checkpointer(run.folder).find_latest_checkpoint()
-    if latest is None:
-        return False
-    best = run.folder / _BEST_WEIGHTS
-    try:
-        *_, state = (
-            torch.load(path, map_location="cpu", weights_only=True, mmap=True)
-            for path in (best, *latest)
-        )
-    except (OSError, RuntimeError, EOFError, ValueError, pickle.UnpicklingError):
-        return False
-    tracker, patience = state["metric_tracker"], run.config["trainer"].get("patience")
-    if patience is not None and tracker["epochs_with_no_improvement"] >= patience:
-        return False  # The trainer would go on for one more epoch than its patience allows.
-    if tracker["is_best_so_far"] and state["batches_in_epoch_completed"] == 0:
-        return best.stat().st_mtime >= Path(latest[0]).stat().st_mtime
-    return True
 
 
 def _seconds(duration: str) -> float:
@@ -170,14 +149,14 @@ def _predictions(run: Run, test_path: str, device: int | None) -> Iterator[dict[
 def carry_out(run: Run, device: int | None = None) -> None:
     """Do whatever is left to do of `run`, on `device` or else on the config's."""
     trained = (run.folder / RESULT).exists()
-    recovered = not trained and _can_recover(run)
+    recovered = not trained and Checkpointer(run.folder).find_latest_checkpoint() is not None
     if not trained:
         say(f"{run.name}: {'going on from its checkpoint' if recovered else 'training'}")
         if not recovered and run.folder.exists():
             shutil.rmtree(run.folder)
     run.folder.mkdir(parents=True, exist_ok=True)
     console = sys.stderr
-    with _logging_to(run.folder / "out.log"):
+    with _logging_for(run):
         if not trained:
             _train(run, device, console, recovered)
             gc.collect()  # The trainer and its callbacks hold the model in a cycle.
