@@ -11,6 +11,9 @@ from allennlp.common.scratch import scratch_folder
 #: Component types that read a model's weights at load, and so have them carried in archives.
 TYPES_NEEDING_WEIGHTS: set[str] = set()
 
+#: This file marks a folder from an archive that has the model's weights among its own.
+NO_WEIGHTS_MARKER = "weights-are-in-the-archive"
+
 _DESCRIPTION_FILES = [
     "config.json",
     "tokenizer.json",
@@ -61,9 +64,16 @@ def fetch(model_name: str, *, weights: bool = False) -> Path:
         if folder.is_absolute() or model_name.startswith(".") or model_name.count("/") > 1:
             raise InputError("no such model folder", model_name)
         folder = _from_hub(model_name, weights)
+    if not _matching(folder, ["config.json", *_VOCABULARY_FILES]):
+        raise InputError("is not a Hugging Face model: it has no config.json", model_name)
     if weights and not _weight_files(folder):
         raise InputError("has no weights (model.safetensors or pytorch_model.bin)", model_name)
     return folder
+
+
+def lacks_weights(folder: str | Path) -> bool:
+    """Whether `folder` came from an archive that fills in this model's weights by itself."""
+    return Path(folder, NO_WEIGHTS_MARKER).is_file()
 
 
 def files_of(folder: Path, *, weights: bool) -> list[Path]:
