@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import re
+import unicodedata
 from collections.abc import Iterable
 from html.entities import html5
 from urllib.parse import unquote
@@ -55,7 +56,7 @@ def tidy(text: str) -> str:
         text = _CHARACTER_NAME.sub(_character, text)
     if "<" in text:
         text = _INLINE_TAG.sub("", _BLOCK_TAG.sub(" ", text))
-    text = collapse(text)
+    text = unicodedata.normalize("NFC", collapse(text))
     return text if text.isprintable() else collapse(_CONTROL.sub("", text))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from pico_allen.formats import citations
@@ -135,7 +136,7 @@ class Columns:
         def first(role: str) -> str:
             return next(iter(every(role)), "")
 
-        pmids = every("pmid")
+        pmids = [_whole_number(cell) for cell in every("pmid")]
         if citations.is_medline(*every("database")):
             pmids += every("accession")
         # Without a column for either, Embase has "Journal (2014) 3:3 (152-160)" as the source.
@@ -149,7 +150,7 @@ class Columns:
             or citations.pmid_in_notes(*re.findall(r"PMID: [0-9]+", first("notes"))),
             doi=citations.find_doi(*every("doi")) or citations.doi_in_links(*every("link")),
             authors=citations.split_authors(first("authors")),
-            year=citations.find_year(*every("year"), cited[2] if cited else ""),
+            year=citations.find_year(*map(_whole_number, every("year")), cited[2] if cited else ""),
             journal=cited[1] if cited else first("journal"),
             keywords=citations.split_keywords(every("keywords"), commas=True),
             language=first("language"),
@@ -158,6 +159,16 @@ class Columns:
             record.pop("id", None)
             return {"id": own_id, **record}
         return record
+
+
+def _whole_number(cell: str) -> str:
+    """Plain digits, if a spreadsheet has formatted them. A rounded number stays as it is."""
+    text = unicodedata.normalize("NFKC", cell).lstrip("'")
+    if re.fullmatch(r"[0-9]{1,3}(?:[,. '’][0-9]{3})+", text):
+        return re.sub("[^0-9]", "", text)
+    if found := re.fullmatch(r"([0-9])[.,]([0-9]+)[eE]\+?([0-9]{1,2})", text):
+        return found[1] + found[2] if len(found[2]) == int(found[3]) else ""
+    return re.sub(r"^([0-9]+)[.,]0{1,2}$", r"\1", text)
 
 
 def _unwrap(cell: str) -> str:

@@ -19,6 +19,7 @@ _MARKS = (
 _WINDOWS_1252 = {
     0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)
 }
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")  # left by a terminal or by grep
 _STRAY = re.compile("[\udc80-\udcff]")
 # Windows-1252 pairs such as É” or ß“ happen to be valid UTF-8 for the ranges left out here.
 _SURELY_UTF8 = re.compile("[\x80-\u017f\u02b0-\u052f\u0800-\ud7ff\ue000-\U0010ffff]")
@@ -71,6 +72,8 @@ def decode(
                 text = text.removesuffix(held)
             # The first form is what a second conversion to Windows line ends leaves.
             text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+        if "\x1b" in text:
+            text = _COLOUR.sub("", text)
         if not text.isascii():
             # Joined files have marks in the middle too.
             text = text.replace("\ufeff", "")

@@ -115,7 +115,7 @@ class Rows:
                 cells = self._recover(cells, number, line)
             elif self._width == 1 and len(cells) > 1 and not line.startswith('"'):
                 cells = [line.rstrip("\n")]
-            if cells and filled(cells) and cells != ["\x1a"]:
+            if cells and filled(cells) and cells not in (["\x1a"], ["```"]):
                 yield number, cells
 
     def _take(self) -> Iterator[str]:

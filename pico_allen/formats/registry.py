@@ -51,6 +51,7 @@ _SIGNATURES = {
     "endnote-tagged": r"%0 [A-Z]",
     "bibtex": r"[ \t]*@[A-Za-z][A-Za-z ]{1,30}(?:\{|\([^\s,]*,)",
     "embase-rows": r'"?TITLE"?,.*\n(?:"?ORIGINAL TITLE.*\n)?"?AUTHOR NAMES"?,',
+    "pubmed-xml": r"[ \t]*<(?:PubmedArticle|MedlineCitation)(?:Set)?[ >]",
     "corpus": r"###[^\s#]\S*[ \t]*\n+.*[\t|]",
     "jsonl": r'\{[ \t]*"[^"\n]*"[ \t]*:.*\}[ \t]*$',
 }

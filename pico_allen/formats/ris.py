@@ -61,7 +61,7 @@ def _is_doi(value: str) -> bool:
 
 RIS = Dialect(
     line=re.compile(
-        rf"\s*([A-Z][A-Z0-9]{{1,4}}(?=[ \xa0]{{2}}-)|(?:{_MAIN_TAGS})(?=\s+-(?:\s|$))|ER(?=\s*-$))"
+        rf"\s*([A-Z][A-Z0-9]{{1,4}}(?=  -)|(?:{_MAIN_TAGS})(?=\s+-(?:\s|$))|ER(?=\s*-$))"
         r"\s*-?(.*)"
     ),
     loose_line=re.compile(r"\s*([A-Z][A-Z0-9])\s*[-–](?:\s(.*)|$)"),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
@@ -11,6 +12,8 @@ from pico_allen.formats.reading import Entry, Reading
 
 #: A header must be among this many first rows that are not empty.
 HEADER_SEARCH = 40
+
+_TOTAL = re.compile(r"(?:grand |sub)?totals?:?[ 0-9]*", re.IGNORECASE)
 
 Row = tuple[int, list[str]]
 
@@ -51,6 +54,9 @@ def table_entries(
         if all(cell.strip() == name for cell, name in zip(cells, columns.header, strict=True)):
             continue  # the header again, where exports were joined
         record = columns.to_record(cells)
+        if not record["abstract"] and _TOTAL.fullmatch(next(filter(None, cells)).strip()):
+            reading.warn("the row was taken for a total, not a record", line)
+            continue
         if (is_blank(record) and "id" not in record) or (count == 1 and named > 2):
             reading.skip("the row is not a record: it has no title, abstract or identifier", line)
             continue

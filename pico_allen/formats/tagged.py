@@ -10,6 +10,8 @@ from pico_allen.formats.citations import is_blank
 from pico_allen.formats.reading import BLANK, TOO_LARGE, Entry, Reading, Record
 from pico_allen.formats.streams import MAX_RECORD_SIZE, TextStream
 
+_TYPOGRAPHY = str.maketrans("\xa0\u202f‐‑–—", "  ----")
+
 
 class Fields(dict[str, list[str]]):
     """Each tag's values, in the order of the file."""
@@ -78,10 +80,20 @@ class Dialect:
         for number, line in reading.lines_or_gaps(stream):
             if line is not None:
                 line = line.rstrip(" \t\n\x1a\0\xa0")
+                if not line[:8].isascii():
+                    line = self._undo_typography(line)
                 if self.glued and (found := self.glued.search(line, 1)):
                     yield number, line[: found.start()].rstrip()
                     line = line[found.start() :]
             yield number, line
+
+    def _undo_typography(self, line: str) -> str:
+        """A word processor may have changed the spaces and the dash after the tag."""
+        plain = line[:8].translate(_TYPOGRAPHY) + line[8:]
+        found = self.line.match(plain)
+        if not found or found.start(2) < 0:
+            return plain if found else line
+        return plain[: found.start(2)] + line[found.start(2) :]
 
     def _entry(self, block: _Block, reading: Reading) -> Entry | None:
         opened = self.start is None or self.start in block.seen

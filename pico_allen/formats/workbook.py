@@ -18,7 +18,7 @@ from pico_allen.formats.tables import HEADER_SEARCH, Row, filled, find_header, t
 
 #: The most bytes that a workbook may have, packed or unpacked, and the most cells in a sheet.
 MAX_WORKBOOK_SIZE = 2**30
-MAX_CELLS = 50_000_000
+MAX_CELLS = 20_000_000
 
 _CELL = re.compile(rb"""\br=["']([A-Za-z]{1,7})([0-9]{1,12})["']""")
 _SAVE_AS_CSV = "save the sheet as CSV, which has no such limit"

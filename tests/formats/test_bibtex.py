@@ -22,7 +22,8 @@ def test_values(value, text, read_content):
 def test_repeated_keys_and_fields_and_comments(read_content):
     result = read_content(
         "% Exported today\n@Comment{settings}\n"
-        "@ARTICLE{k, title={A}, abstract={a}, note={1}, NOTE={2}, funding_text\xa01={x}} @book(k, title={B})\n"
+        "@ARTICLE{k, title={A}, abstract={a}, note={1}, NOTE={2},"
+        " funding_text\xa01={x}} @book(k, title={B})\n"
         "% @article{old, title={No}}\nRecord #3 of 3\n"
         "@misc{title={C}, author={{Tea and Milk Group} and Author, A}, year=2020,}\n"
     )

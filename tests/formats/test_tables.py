@@ -42,7 +42,9 @@ def test_an_unquoted_tsv_keeps_its_quotes(read_content):
     assert (result.abstracts[2], result.problems) == ('A 5" cup.', [])
 
 
-@pytest.mark.parametrize("row", ['2,"Milk,Two.', '2,Milk,"Two.', "2,Milk,Two, three.", "Total: 2"])
+@pytest.mark.parametrize(
+    "row", ['2,"Milk,Two.', '2,Milk,"Two.', "2,Milk,Two, three.", "End of list"]
+)
 @pytest.mark.parametrize("last", ['3,"Soup","Three."', "3,Soup,Three."])
 def test_a_damaged_row_spoils_no_other(row, last, read_content):
     result = read_content(f"id,title,abstract\n1,Tea,One.\n{row}\n{last}\n")
@@ -99,6 +101,26 @@ def test_pubmeds_csv_is_read_with_advice(read_content):
     assert result.titles == ["Tea", "Milk"]
     (warning,) = result.warnings
     assert "no abstracts" in warning.cause and 'format "PubMed"' in warning.cause
+
+
+@pytest.mark.parametrize(
+    ("cell", "pmid"),
+    [
+        ("12,345,678", "12345678"),
+        ("12 345 678", "12345678"),
+        ("１２３", "123"),
+        ("1.2345678E+07", "12345678"),
+        ("1.23E+07", None),
+        ("PMC123", None),
+    ],
+)
+def test_pmids_that_a_spreadsheet_formatted(cell, pmid, read_content):
+    assert read_content(f"Title;Abstract;PMID\nT;A;{cell}").records[0].get("pmid") == pmid
+
+
+def test_a_total_is_not_a_study(read_content):
+    result = read_content("Title,Abstract,Cited\nTea,One.,3\nTotal,,3\n")
+    assert (result.titles, result.warning_places) == (["Tea"], ["line 3"])
 
 
 def test_one_column(read_content):

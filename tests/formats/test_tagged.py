@@ -44,6 +44,7 @@ def test_a_stray_byte_and_missing_lines_give_warnings(read_content):
         (["AB  - ", "N2  - One."], "One."),
         (["AB  -", "One.", "ER-positive tumours grew."], "One. ER-positive tumours grew."),
         (["AB  - One.", "ER - negative ones did not."], "One. ER - negative ones did not."),
+        (["AB  - Cafe\u0301."], "Caf\xe9."),
         (["AB  - [No abstract available]"], ""),
         (["AB  - <p>CO<inf>2</inf> &amp; a<b and c>d.</p><p>R&D.</p>"], "CO2 & a<b and c>d. R&D."),
         (
@@ -65,6 +66,7 @@ def test_abstracts(lines, abstract, read_content):
         "TY - JOUR\nTI - Tea\nVL - 3\nAB - One.\nER -\n",
         "  TY  - JOUR\n  TI  - Tea\n  AB  - One.\n  ER  -\n",
         "TY  - JOUR\n\nTI  - Tea\n\nAB  - One.\n\nER\n",
+        "TY  - JOUR\nTI\xa0\xa0-\xa0Tea\n\x1b[32mAB  – One.\x1b[0m\nER  - \n",
         "AB  - One.\nTI  - Tea\nTY  - JOUR\nVL  - 3\nER  - \n",
         "TY  - JOUR\nTI  -Tea\nAB  -\tOne.\nER  -\x1a",
     ],

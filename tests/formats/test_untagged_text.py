@@ -15,7 +15,8 @@ import pytest
         ),
         ("[Tea] was given. <b and c> fell.", None),
         (
-            "BACKGROUND: One.\n\nAIM: Two.\n\nResults\nThree.\n\nCONCLUSION: Four.\n\nMETHODS: New.",
+            "BACKGROUND: One.\n\nAIM: Two.\n\nResults\nThree.\n\nCONCLUSION: Four."
+            "\n\nMETHODS: New.",
             ["BACKGROUND: One. AIM: Two. Results: Three. CONCLUSION: Four.", "METHODS: New."],
         ),
         ("We gave tea.\nPMID: 12\n", ["We gave tea. PMID: 12"]),
@@ -35,11 +36,13 @@ def test_a_title_above_plain_text(read_content):
 def test_pubmeds_text_layout(read_content):
     result = read_content(
         "1. Ex Med. 2020;1:2.\n\n[Tea].\n\n[Article in French]\n\nAuthor A(1); Tea Group.\n\n"
-        "Comment in\n    Ex Med. 2021;2:3.\n\nAIM: One.\n2. Two. 2019 was hot.\n\nRESULTS: Three.\n\n"
+        "Comment in\n    Ex Med. 2021;2:3.\n\nAIM: One.\n2. Two. 2019 was hot.\n\n"
+        "RESULTS: Three.\n\n"
         "Publisher: Un.\n\nDeux.\n\nCopyright © 2020.\n\nPMID: 11\n\n"
         "Conflict of interest statement: None.\n\n\n"
         "2. Ex Med. 2020;1:3.\n\nNews.\n\n[No authors listed]\n\nPMID: 22"
-        "3. Milk.\n\nAuthor B.\nIn: Examples [Internet]. Town: Press; 2018.\n\nFour.\n\nPMID: 33\n\n\n"
+        "3. Milk.\n\nAuthor B.\nIn: Examples [Internet]. Town: Press; 2018.\n\n"
+        "Four.\n\nPMID: 33\n\n\n"
         "4. RETRACTED ARTICLE\n\nEx Med. 2017;1:4.\n\nSoup.\n\nWe made some soup.\n\nPMID: 44\n"
     )
     assert [record["pmid"] for record in result.records] == ["11", "22", "33", "44"]

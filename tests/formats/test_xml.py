@@ -85,6 +85,7 @@ def test_deletions_and_wrappers(read_content):
     deletion = "<DeleteCitation><PMID>8</PMID><PMID>9</PMID></DeleteCitation>"
     for text, expected in [
         (document(article(1), deletion), ["1"]),
+        ("Saved on Monday\n" + document(article(1), deletion), ["1"]),
         (f"<MedlineCitationSet>{citation(1)}{deletion}</MedlineCitationSet>", ["1"]),
         (document(f"<!-- {article(2)} -->", deletion), []),
     ]:
