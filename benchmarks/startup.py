@@ -37,6 +37,7 @@ def main() -> None:
     parser.add_argument("--smoke", action="store_true", help="one round, with no warm-up")
     args = parser.parse_args()
     archive = os.path.abspath(args.archive) if os.path.exists(args.archive) else args.archive
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
     allennlp = [sys.executable, "-m", "allennlp"]
     commands = {
         BASELINE: [sys.executable, "-c", BASELINE],
