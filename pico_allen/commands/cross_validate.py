@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> None:
 
     if args.seeds and args.fold_seed is not None:
         raise InputError("--fold-seed has no use with --seeds, which keeps the config's own split")
-    config, folder = load_config(args.config, args.overrides), args.serialization_dir
+    config, folder = load_config(args.param_path, args.overrides), args.serialization_dir
     options = {
         "test": not args.no_test,
         "keep_archives": args.keep_archives,
@@ -57,5 +57,5 @@ def run(args: argparse.Namespace) -> None:
             folds, seed = args.folds or 10, args.fold_seed or 0
             summary = cross_validate(config, folder, folds=folds, seed=seed, **options)
     except InputError as error:
-        raise error.at(args.config) from None
+        raise error.at(args.param_path) from None
     print(as_markdown(summary_tables(summary)), end="")

@@ -46,7 +46,7 @@ def run(args: argparse.Namespace) -> None:
 
     if not args.trials and (args.sampler or args.sampler_seed is not None):
         raise InputError("a sampled search needs --trials N")
-    config = load_config(args.config, args.overrides)
+    config = load_config(args.param_path, args.overrides)
     try:
         space = SearchSpace(load_jsonnet(args.space))
         space.check_against(config)
@@ -67,6 +67,6 @@ def run(args: argparse.Namespace) -> None:
             workers=workers_from(args),
         )
     except InputError as error:
-        raise error.at(args.config) from None
+        raise error.at(args.param_path) from None
     print(as_markdown(tuning_tables(summary)), end="")
     say(f"the best config is in {Path(args.serialization_dir) / BEST_CONFIG}")

@@ -21,7 +21,7 @@ def at_least(minimum: int) -> Callable[[str], int]:
 
 def add_training_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the config, the folder, overrides, and where to run."""
-    parser.add_argument("config", metavar="CONFIG", help="a training config")
+    parser.add_argument("param_path", metavar="CONFIG", help="a training config")
     parser.add_argument(
         "-s",
         "--serialization-dir",
