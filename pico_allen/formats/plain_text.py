@@ -35,8 +35,9 @@ def read_entries(stream: TextStream, reading: Reading) -> Iterator[Entry]:
     parts: list[str] = []
     title, start, size, stage = "", 0, 0, -1
     for line, text in _units(stream, reading):
-        heading = _HEADING.match(text)
-        opening = (heading.lastindex or 0) - 1 if heading else -1
+        stages = [(found.lastindex or 0) - 1 for found in _HEADING.finditer(text)]
+        # A paragraph that runs from a heading through two more stages is an abstract of its own.
+        opening = stages[0] if _HEADING.match(text) and len(set(stages)) < 3 else -1
         if len(parts) == 1 and not title and stage < 0 and _is_title(parts[0]):
             title = parts.pop()
         elif parts and not _continues(parts[-1], stage, opening):
@@ -44,11 +45,10 @@ def read_entries(stream: TextStream, reading: Reading) -> Iterator[Entry]:
             parts, title, size, stage = [], "", 0, -1
         start = start if parts or title else line
         size += len(text)
-        parts = [*parts[-1:], text] if size > MAX_RECORD_SIZE else parts
-        if size <= MAX_RECORD_SIZE:
-            parts.append(text)
-        for found in _HEADING.finditer(text):
-            stage = (found.lastindex or 0) - 1
+        if size > MAX_RECORD_SIZE:
+            del parts[:-1]
+        parts.append(text)
+        stage = max([stage, *stages])
     if parts:
         yield from _entry(title, parts, start, size, reading)
 

@@ -41,15 +41,7 @@ def read_entries(stream: TextStream, reading: Reading) -> Iterator[Entry]:
         if not line:
             blanks += 1
         else:
-            numbered = _NUMBER.match(line)
-            cited = numbered and _CITATION.match(line)
-            if identified:
-                boundary = numbered and (blanks > 1 or (blanks and cited))
-                boundary = boundary or (blanks and lines[-2].startswith("PMID") and numbered)
-                boundary = boundary or (blanks > 1 and _CITATION.match(line))
-            else:
-                boundary = blanks > 1 and cited
-            if boundary and lines:
+            if lines and blanks and _starts_record(line, lines[-2], blanks, identified):
                 yield from _entry(lines, start, size, reading)
                 lines, size, identified = [], 0, False
             start = start if lines else number
@@ -60,6 +52,14 @@ def read_entries(stream: TextStream, reading: Reading) -> Iterator[Entry]:
             lines.append(line)
     if lines:
         yield from _entry(lines, start, size, reading)
+
+
+def _starts_record(line: str, previous: str, blanks: int, identified: bool) -> bool:
+    """`identified` says whether the record so far has had its PMID."""
+    numbered, cited = bool(_NUMBER.match(line)), bool(_CITATION.match(line))
+    if not identified:
+        return blanks > 1 and numbered and cited
+    return (numbered or cited) if blanks > 1 else (numbered and previous.startswith("PMID"))
 
 
 def _unglued(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:

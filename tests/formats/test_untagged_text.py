@@ -20,6 +20,11 @@ import pytest
             ["BACKGROUND: One. AIM: Two. Results: Three. CONCLUSION: Four.", "METHODS: New."],
         ),
         ("We gave tea.\nPMID: 12\n", ["We gave tea. PMID: 12"]),
+        (
+            "AIM: One. SUMMARY: Two.\nAIM: Three. RESULTS: Four.\n"
+            "BACKGROUND: Five. Six.\nAIM: Seven. METHODS: Eight. CONCLUSION: Nine.",
+            None,
+        ),
         ("Abstract\nWe gave tea.", ["We gave tea."]),
     ],
 )
