@@ -127,7 +127,7 @@ class Review:
         """Read the file once without labelling, to refuse it whole or to know its length."""
         limits, total, characters = self._limits, 0, self._characters
         self._stop_if_closed()
-        for record in read(path, on_problem=self._stop_if_closed):
+        for record in read(path, on_problem=self._stop_if_closed, on_warning=self._stop_if_closed):
             self._stop_if_closed()
             total += 1
             characters += len(str(record))

@@ -6,6 +6,8 @@ import json
 import pytest
 
 from pico_allen.formats.corpora import read_corpus
+from pico_allen.search import Index
+from pico_allen.text.abstract import Abstract
 
 TRIAL = (
     "Our aim was to treat colds. We enrolled 40 adults with knee pain. "
@@ -237,6 +239,29 @@ def test_a_token_own_labels_and_own_fields(visit, serve, rule_labeller, expect):
         "sentences": ["We looked. Hard", "Pain fell"],
         "labels": ["other", "other"],
     }
+
+
+def test_a_served_index_with_other_labels(visit, serve, rule_labeller, tmp_path, expect):
+    record = Abstract.from_record({"year": 2019, "abstract": "We looked. Pain fell."})
+    with Index(tmp_path / "review.db", create=True) as index:
+        index.add(rule_labeller({"Finding": "fell"}).label([record]))
+    page = visit(serve(index=str(tmp_path / "review.db")))
+    read(page, TRIAL)
+    page.click("#read-correct")
+    page.click("text=Keep Role labels as they are")
+    page.click("#tab-review")
+    page.fill("#query", "year:2015-2020")
+    page.click("#search-fields >> text=finding")
+    page.keyboard.type("pain\n")
+    expect(page.locator(".match")).to_have_text("Pain")
+    page.click(".hit >> text=Correct labels")
+    page.click("text=Keep Role labels as they are")
+    # The two sets of labels are never mixed in one file.
+    assert texts(page, "#correct-downloads button") == ["Download Role labels (1 abstract)"] * 2
+    page.click("#tab-review")
+    page.select_option("#source", "uploads")
+    expect(page.locator("#browse")).to_be_hidden()
+    expect(page.locator("#drop")).to_be_visible()
 
 
 def test_another_kind_of_predictor_is_shown_as_json(visit, serve, expect):

@@ -79,6 +79,12 @@ def test_problems_name_the_users_file_and_the_rest_go_on(serve, upload, export, 
     assert "upload-" not in json.dumps(status)
 
 
+def test_warnings_go_to_the_user_and_not_to_the_log(serve, upload, export, caplog):
+    status = upload(serve(), {"old.ris": export([1]).replace(b"zinc", b"5 \xb5g of zinc")})
+    assert status["files"][0]["messages"][0].startswith("old.ris, line 6: ")
+    assert [each for each in caplog.records if each.name.startswith("pico_allen")] == []
+
+
 def test_neither_a_name_nor_a_body_is_ever_opened(serve, upload, export, tmp_path):
     client, private = serve(), tmp_path / "private.ris"
     private.write_bytes(export([99]))

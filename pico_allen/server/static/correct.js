@@ -110,12 +110,12 @@ function drawList() {
   fill(byId("correct-count"), String(entries.length));
   byId("correct-count").hidden = !entries.length;
   fill(byId("corrected"), entries.length ? entries.map(listItem) : element("li", { class: "muted" }, "None yet."));
-  const schemes = new Map(entries.flatMap(({ record }) => schemesOf(record)).map((each) => [each.key, each]));
+  const schemes = new Map(entries.flatMap(({ record }) => schemesOf(record)).map((each) => [each.id, each]));
   const buttons = [...schemes.values()].map((scheme) => {
-    const lines = corrections.trainingLines(scheme.key);
+    const lines = corrections.trainingLines(scheme.id);
     const onclick = () => save(new Blob(lines, { type: "application/jsonl" }), `corrections-${scheme.file}.jsonl`);
     const text = `Download ${scheme.name} labels (${count(lines.length, "abstract")})`;
-    return lines.length && element("button", { class: "primary", onclick }, text);
+    return lines.length && element("button", { class: "primary", onclick, title: scheme.labels.map(nameOf).join(", ") }, text);
   });
   fill(byId("correct-downloads"), buttons);
 }

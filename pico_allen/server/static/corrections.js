@@ -1,30 +1,30 @@
 // The user's corrections, kept in the browser, and their form as training data.
 import { toast } from "./dom.js";
+import { schemesOf } from "./labels.js";
 import { lasting } from "./storage.js";
 
+const STORE = "corrections";
 const KEPT = ["id", "pmid", "title", "sentences", "labels", "probabilities", "pico_labels", "pico_probabilities"];
 
 // Each entry is `{record, labels}`, with `labels` holding a list for each scheme that was checked.
 let entries = new Map();
-let storeName;
 const listeners = [];
 
-const keyOf = (record) => JSON.stringify(record.sentences);
+const keyOf = (record) => JSON.stringify([schemesOf(record).map(({ id }) => id), record.sentences]);
 const announce = () => listeners.forEach((listener) => listener());
 
-/** Corrections are kept apart for each set of labels, so that a download never mixes two. */
-export function loadCorrections(labelNames) {
-  storeName = `corrections.${JSON.stringify([...labelNames].sort())}`;
+/** Load the stored corrections, and again whenever another tab changes them. */
+export function loadCorrections() {
   const load = () => {
-    entries = new Map(lasting.get(storeName, []).map((entry) => [keyOf(entry.record), entry]));
+    entries = new Map(lasting.get(STORE, []).map((entry) => [keyOf(entry.record), entry]));
     announce();
   };
   load();
-  addEventListener("storage", (event) => event.key === lasting.key(storeName) && load());
+  addEventListener("storage", (event) => event.key === lasting.key(STORE) && load());
 }
 
 function commit() {
-  if (!lasting.set(storeName, allCorrections())) {
+  if (!lasting.set(STORE, allCorrections())) {
     toast("This browser cannot keep more corrections. Download them before you close the page.");
   }
   announce();
@@ -50,9 +50,10 @@ export function forget(record) {
   commit();
 }
 
-/** One JSON line for each abstract that was checked in `scheme` and has a label left. */
-export function trainingLines(scheme) {
+/** One JSON line for each abstract that was checked in one set of labels, and has a label left. */
+export function trainingLines(schemeId) {
   return allCorrections().flatMap(({ record, labels }, at) => {
+    const scheme = schemesOf(record).find(({ id }) => id === schemeId)?.key;
     if (!labels[scheme]?.some((label) => label !== null)) return [];
     const id = String(record.id ?? record.pmid ?? `corrected-${at + 1}`);
     return `${JSON.stringify({ id, sentences: record.sentences, labels: labels[scheme] })}\n`;

@@ -9,7 +9,8 @@ export function highlighter(text, { phrases = [], matches = [], keywords = [] })
   const unit = (point) => units[point] ?? text.length;
 
   // Earlier spans are drawn outside later ones.
-  const spans = phrases.map(({ label, start, end, probability }) => {
+  const longestFirst = [...phrases].sort((a, b) => b.end - b.start - (a.end - a.start));
+  const spans = longestFirst.map(({ label, start, end, probability }) => {
     const doubtful = probability < PHRASE_DOUBT;
     const classes = `phrase ${kindOf(label)}${doubtful ? " doubtful" : ""}`;
     return { start: unit(start), end: unit(end), classes, tag: doubtful ? `${label}?` : label };

@@ -8,8 +8,8 @@ const USUAL_ORDER = [
   "BACKGROUND", "OBJECTIVE", "A", "P", "I", "O", "METHODS", "M", "RESULTS", "R", "CONCLUSIONS", "C",
 ];
 const SCHEMES = [
-  { key: "labels", chances: "probabilities", name: "Role", file: "roles" },
-  { key: "pico_labels", chances: "pico_probabilities", name: "PICO", file: "pico" },
+  { key: "labels", chances: "probabilities" },
+  { key: "pico_labels", chances: "pico_probabilities" },
 ];
 
 let names = new Map();
@@ -21,13 +21,16 @@ export function setNames(spelledOut) {
 export const nameOf = (label) => (label === null ? "No label" : (names.get(label) ?? label));
 export const kindOf = (label) => `kind-${ELEMENTS.has(label) ? label : "other"}`;
 
-/** The sentence labellings that a record has, each with its labels in reading order. */
+/** The sentence labellings that a record has, with labels in reading order and an `id` for the set. */
 export function schemesOf(record) {
   const rank = (label) => USUAL_ORDER.indexOf(label) + 1 || USUAL_ORDER.length + 1;
   return SCHEMES.flatMap((scheme) => {
     const chances = record[scheme.chances]?.find((each) => each && Object.keys(each).length);
     if (!chances || !record[scheme.key]) return [];
-    return { ...scheme, labels: Object.keys(chances).sort((a, b) => rank(a) - rank(b)) };
+    const labels = Object.keys(chances).sort((a, b) => rank(a) - rank(b));
+    const isPico = labels.includes("P") && labels.includes("I");
+    const [name, file] = isPico ? ["PICO", "pico"] : ["Role", "roles"];
+    return { ...scheme, labels, isPico, name, file, id: JSON.stringify([...labels].sort()) };
   });
 }
 

@@ -11,7 +11,7 @@ import { startTabs } from "./tabs.js";
 try {
   const info = await request("info");
   setNames(info.spelled_out);
-  loadCorrections(info.label_names);
+  loadCorrections();
   startRead(info);
   startCorrect();
   if (info.labels_abstracts) startReview(info);

@@ -26,7 +26,7 @@ function phraseList(record, label) {
 }
 
 export function drawPico({ record, details }) {
-  const scheme = schemesOf(record).find(({ labels }) => labels.includes("P") && labels.includes("I"));
+  const scheme = schemesOf(record).find(({ isPico }) => isPico);
   if (!scheme && !record.phrases) return null;
   const labels = scheme ? labelsFor(record, scheme.key) : [];
   const elements = [...ELEMENTS].map(([label, name]) => {
