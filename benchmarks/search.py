@@ -109,7 +109,7 @@ class Corpus:
         }
 
     def query(self, generator: random.Random, size: int) -> Query:
-        words = defaultdict(list)
+        words: dict[str, list[str]] = defaultdict(list)
         while len(words) < 2:
             words.clear()
             for passage in passages_of(self.record(generator.randrange(size))):

@@ -61,8 +61,8 @@ class IndexingJob:
 
     def run(self, index: Index, files: Sequence[str]) -> None:
         """Make the additions and deletions of `files`, in order."""
-        changes: Iterator[Any]
-        for action, changes in groupby(self._changes(files), self._action):
+        stream: Iterator[Any] = self._changes(files)
+        for action, changes in groupby(stream, self._action):
             if action == "delete":
                 index.delete(changes)
             elif action == "add":
@@ -71,7 +71,7 @@ class IndexingJob:
                 labelled = label_records(changes, self._labeller(), on_problem=self._skip)
                 index.add(self._with_progress(labelled))
 
-    def _action(self, change: Change) -> str:
+    def _action(self, change: Any) -> str:
         if isinstance(change, str):
             return "delete"
         # `labels` alone prove nothing, since a training file has them too.
