@@ -24,7 +24,8 @@ def describe(hit: Hit, rank: int, *, bold: bool) -> str:
         label = record["labels"][sentence] if record.get("labels") else None
         names = [label] if isinstance(label, str) else label or []
         role = _printable(", ".join(map(spell_out, names)))
-        lines.append(f"{role}: {text}" if role else text)
+        headed = text.casefold().startswith(f"{role.casefold()}:")
+        lines.append(f"{role}: {text}" if role and not headed else text)
     return "\n   ".join(filter(None, lines))
 
 

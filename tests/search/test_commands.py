@@ -197,6 +197,11 @@ def test_only_our_own_escape_codes_reach_the_terminal(index, make_record):
     )
 
 
+def test_a_role_is_not_repeated_before_its_own_heading(index, make_record):
+    index.add([make_record(("RESULTS", "RESULTS: Zinc won."))])
+    assert describe(index.search("zinc")[0], 1, bold=False).endswith("\n   RESULTS: Zinc won.")
+
+
 def test_the_real_commands_need_no_torch(fixtures, path):
     script = """
 import sys
