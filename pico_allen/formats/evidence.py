@@ -45,6 +45,8 @@ _SENTENCE_LABELS = {
     "I": ("i", "intervention"),
     "O": ("o", "outcome"),
 }
+_WORD = re.compile(r"\w+(?:[-.]\w+)*")
+_JOINING = frozenset({"an", "the", "and", "or", "of", "in", "to", "for", "their", "was", "were"})
 _DOI = re.compile(r"10\.\d{4,9}/\S+")
 _WEB_ADDRESS = re.compile(r"https?://[\w.-]+(?::\d+)?(?:[/?#][^\s\"<>\\]*)?", re.ASCII | re.I)
 _LINK_FIELDS = ("url", "ur", "link", "full text link", "links")
@@ -92,18 +94,34 @@ def summarise(record: Record) -> dict[str, str | int]:
 def _phrase_cells(record: Record) -> dict[str, str]:
     if "phrases" not in record:
         return {}
-    # For each label: the phrases by what is left without case, punctuation, article and plural.
-    found: dict[str, dict[str, str]] = {label: {} for label in ELEMENTS}
+    found: dict[str, list[Record]] = {label: [] for label in ELEMENTS}
     for phrase in [*(record.get("title_phrases") or []), *record["phrases"]]:
-        text = " ".join(phrase["text"].split()).strip(" ,;:.")
-        words = [re.sub(r"(?<=\w\w\w)s$", "", word) for word in re.findall(r"\w+", text.casefold())]
-        key = " ".join(words[1:] if words[:1] in (["a"], ["an"], ["the"]) else words)
-        if key:
-            found.setdefault(phrase["label"], {}).setdefault(key, text)
+        found.setdefault(phrase["label"], []).append(phrase)
     return {
-        ELEMENTS.get(label, f"{label} phrases"): "; ".join(texts.values())
-        for label, texts in found.items()
+        ELEMENTS.get(label, f"{label} phrases"): "; ".join(_without_repeats(phrases))
+        for label, phrases in found.items()
     }
+
+
+def _without_repeats(phrases: list[Record]) -> list[str]:
+    """The phrases that say something that no longer one says, the most probable first."""
+    # A phrase's key is its words, apart from case, plurals and words that only join others.
+    texts: dict[str, str] = {}
+    for phrase in sorted(phrases, key=lambda phrase: -phrase["probability"]):
+        words = [word for word in _WORD.findall(phrase["text"].casefold()) if word not in _JOINING]
+        words = words[1:] if words[:1] == ["a"] else words  # But "vitamin A" is not "vitamin".
+        stems = [word.removesuffix("s") if len(word) > 3 else word for word in words]
+        if stems:
+            texts.setdefault(
+                f" {' '.join(stems)} ", " ".join(phrase["text"].split()).strip(" ,;:.")
+            )
+    longer = ""
+    for key in sorted(texts, key=len, reverse=True):
+        if key in longer:
+            del texts[key]
+        else:
+            longer += f"{key}|"
+    return list(texts.values())
 
 
 def _best_sentence_cells(record: Record) -> dict[str, str]:

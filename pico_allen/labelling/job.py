@@ -131,7 +131,13 @@ def _labelled(
     may_be_empty: bool,
 ) -> Iterator[dict[str, Any]]:
     """The labelled records. A sound file may have none, as when an update only deletes."""
-    outcomes = label(batches(read_files(files, settings, report)))
+
+    def announced() -> Iterator[list[dict[str, Any]]]:
+        for batch in batches(read_files(files, settings, report)):
+            report.advance(0)  # Progress shows from the first batch, while the models load.
+            yield batch
+
+    outcomes = label(announced())
     for record in tally(outcomes, report.counts, None if settings.strict else report.problem):
         report.advance(1)
         yield record

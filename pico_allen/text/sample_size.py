@@ -55,9 +55,10 @@ _COUNT = re.compile(
 )
 # "Of 412 adults screened, 260 were randomised."
 _BARE_COUNT = re.compile(
-    r"(?:, |of whom )(\d{1,8})(?: %)? (?:(?:were |underwent )?(?:\w+ and )?(random)"
+    r"(?:, |of whom )(\d{1,8})(?: %)? (?:(?:were |underwent |have been )?(?:\w+ and )?(random)"
     r"(?!ly (?:sel|cho|sam))|(?:were )?(?:enrolled|included|recruited)|took part|participated)"
 )
+_ANY_PEOPLE = re.compile(rf"\b{_PEOPLE}")
 _ANY_N = re.compile(r"\bn ?= ?(\d{1,8})")
 
 _NOT_A_COUNT_BEFORE = re.compile(
@@ -83,13 +84,20 @@ _PART_BEFORE = re.compile(
     r"\b(?:only|remaining|other|another|additional|further|first|last|groups of|arms? of"
     r"|sub(?:set|group|sample) of|\d+ (?:out )?of(?: the)?|excluding|excluded"
     r"|all but|each \w+|\d+ and"
-    r"|(?:observed|seen|occurred|found|noted|present|achieved|reported|required) in|in addition,"
+    r"|(?:observed|seen|occurred|found|noted|present|achieved|reported|required) (?:in|by)|in addition,"
     r"|(?:group|arm)(?: \w)?(?:,|:| consisted of| comprised| included| had)) $"
 )
 _PART_AFTER = re.compile(
     r" %|\)? (?:or|and|versus|vs\.?) [^()]{1,40}\(n=| (?:each|per|(?:in|to"
     r"|from) (?:each|either|both)"
     r"|(?:were |was )?(?:\w+ )?(?:in|from) (?:the )?(?:[\w-]+ ){0,3}(?:group|arm)\b)"
+)
+# "The 90 adults randomised to tea", and "women were assigned to tea (n = 45)".
+_ONE_ARM_AFTER = re.compile(
+    r" (?:randomi[sz]ed|assigned|allocated) to\b(?!.*\b(?:or|either|versus|vs|groups|arms)\b)"
+)
+_ONE_ARM_WITHIN = re.compile(
+    r"\b(?:(?:randomi[sz]ed|assigned|allocated) (?:in)?to|received?|group|arm)\b.*\(n="
 )
 _NEXT_ARM = re.compile(r"(?:\band|,) \d+ (?:\w+ )?(?:to|were|received)\b|\band $")
 _SCREENED = r"(?:screened|approached|invited|assessed for|contacted|mailed|sent)"
@@ -143,7 +151,9 @@ def sample_size(sentences: Sequence[str], roles: Sequence[str | None] = ()) -> i
         Each sentence's role, spelled out.
     """
     own = [(_with_digits(text), role) for text, role in own_sentences(sentences, roles)]
-    counts = [count for text, role in own for count in _counts(text, role)]
+    counts = [
+        count for text, role in own if _ANY_PEOPLE.search(text) for count in _counts(text, role)
+    ]
     best = max((count.standing for count in counts), default=_Standing.PART)
     whole = " ".join(text for text, _ in own)
     if best < _Standing.MENTIONED or _SEVERAL_STUDIES.search(whole):
@@ -151,6 +161,8 @@ def sample_size(sentences: Sequence[str], roles: Sequence[str | None] = ()) -> i
     size, *rivals = {count.size for count in counts if count.standing == best}
     others = {count.size for count in counts if count.standing != _Standing.SCREENED}
     others |= {int(number) for number in _ANY_N.findall(whole)}
+    if best == _Standing.MENTIONED:
+        others |= {count.size for count in counts}
     if best == _Standing.RANDOMISED:
         # More may have been enrolled than were randomised, but not twice as many: that is an arm.
         is_sure = max(others) < 1.8 * size
@@ -206,6 +218,8 @@ def _counts(sentence: str, role: str) -> Iterator[_Count]:
         )
         before = sentence[max(0, match.start() - 60) : match.start()]
         standing = _Standing.SCREENED if "screened" in match[0] else _standing(before, after)
+        if _ONE_ARM_AFTER.match(after) or _ONE_ARM_WITHIN.search(match[0]):
+            standing = _Standing.PART
         if standing == _Standing.MENTIONED and role.startswith(("result", "finding")):
             is_whole = _WHOLE_BEFORE.search(before)
             standing = standing if is_whole else _Standing.PART

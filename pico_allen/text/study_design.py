@@ -40,6 +40,7 @@ _PROTOCOL_TITLE = re.compile(
 )
 _PROTOCOL = re.compile(
     r"\bwill (?:then )?be (?:randomi[sz]ed|randomly|recruited|enrolled|searched)\b"
+    r"|\bend ?points will be\b|\b(?:this|the present) protocol describes an? (?:\w+ )?(?:trial|study)"
     r"|\bwe will (?:recruit|enroll?|randomi[sz]e|search|conduct)\b"
 )
 _META_ANALYSIS = re.compile(r"\bmeta ?analy(?:sis|tic|[sz]ed)\b")
@@ -187,6 +188,11 @@ def _primary_designs(text: str) -> set[str]:
     designs = {name for name, pattern in _OBSERVATIONAL.items() if pattern.search(text)}
     if _NON_RANDOMISED.search(text):
         designs.add(NON_RANDOMISED)
-    if _RANDOMISED.search(_NON_RANDOMISED.sub("", text)) and not _NOT_RANDOMISED.search(text):
+        text = _NON_RANDOMISED.sub("", text)
+    # The pattern is slow, and few sentences could match it.
+    text = " | ".join(
+        ["", *(part for part in text.split(" | ") if "random" in part or "rct" in part)]
+    )
+    if _RANDOMISED.search(text) and not _NOT_RANDOMISED.search(text):
         designs.add(RANDOMISED_TRIAL)
     return designs

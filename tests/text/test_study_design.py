@@ -14,6 +14,7 @@ from pico_allen.text.study_design import study_design
         ("Tea", "We ran a non-randomised trial.", "Non-randomised study of an intervention"),
         ("Tea: study protocol for a randomised trial", "", "Protocol"),
         ("Tea", "Adults will be randomised to tea or water.", "Protocol"),
+        ("Tea", "This is a randomised trial. | The end points will be pain and gout.", "Protocol"),
         ("Tea: a meta-analysis of randomised trials", "", "Meta-analysis"),
         ("Tea: a systematic review", "Meta-analysis was not possible.", "Systematic review"),
         ("Tea: a systematic review", "We pooled risks by meta-analysis.", "Meta-analysis"),

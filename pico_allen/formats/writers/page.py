@@ -35,7 +35,7 @@ _HEAD = """<!DOCTYPE html>
 <select id="scope" aria-label="Where to look"><option value="">Anywhere</option>{scopes}</select>
 <select id="design" aria-label="Study design"><option value="">Any design</option></select>
 <label><input id="duplicates" type="checkbox"> Hide duplicates</label>
-<label><input id="empty" type="checkbox"> Hide those with no abstract</label>
+<label><input id="empty" type="checkbox"> Hide if no abstract</label>
 </div>
 </div></header>
 <main>

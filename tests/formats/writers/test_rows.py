@@ -37,7 +37,7 @@ def test_the_row_of_a_combined_record(combined):
         "Study design": "Randomised trial",
         "Sample size": 40,
         "Population": "40 adults with gout",
-        "Intervention": "Tea; green tea; water",
+        "Intervention": "green tea; water",
         "Outcome": "gout to; Pain",
         "Population sentence": "We randomised 40 adults with gout to green tea or water.",
         "Intervention sentence": "Green teas were drunk daily.",
@@ -61,6 +61,16 @@ def test_the_row_of_a_combined_record(combined):
         "Source file": "search.csv",
         "Source record": 1,
     }
+
+
+def test_phrases_come_without_repeats_and_the_surest_first(combined):
+    texts = ["and the", "vitamin A", "Vitamins D", "vitamin", "a vitamin  D.", "non-stick", "stick"]
+    phrases = [
+        {"label": "I", "start": 0, "end": 1, "text": text, "probability": rank / 10}
+        for rank, text in enumerate(texts)
+    ]
+    row = summarise(combined(phrases=phrases, title_phrases=[]))
+    assert row["Intervention"] == "stick; non-stick; a vitamin D; vitamin A"
 
 
 def test_a_review_has_no_sample_size(combined):
