@@ -10,37 +10,18 @@ from __future__ import annotations
 import argparse
 import json
 import os
-import subprocess
-import sys
 import tempfile
-import time
 from itertools import islice
 from pathlib import Path
 from statistics import median
+
+from bert_baseline import abstracts_per_second
+from whole_command import measure
 
 import pico_allen
 from pico_allen.text.abstract import Abstract
 
 EXPORT = Path(__file__).resolve().parents[2] / "shared/exports/screening_nagtegaal_2019.csv"
-COMMAND = "from pico_allen.commands.main import run; run()"
-
-# A child's peak memory starts from its parent's, so a small process stands in between.
-MEASURE = (
-    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-)
-
-
-def label(source: Path, output: Path, workers: int) -> tuple[float, float]:
-    """Run the command; return its seconds, and its largest process's peak memory in MB."""
-    command = [sys.executable, "-c", MEASURE, sys.executable, "-c", COMMAND, "label", str(source)]
-    command += ["--output-file", str(output), "--workers", str(workers)]
-    start = time.perf_counter()
-    finished = subprocess.run(command, capture_output=True, text=True)
-    seconds = time.perf_counter() - start
-    if finished.returncode:
-        sys.exit(finished.stderr)
-    return seconds, int(finished.stdout.split()[-1]) / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def write_copies(records: list[dict], copies: int, path: Path) -> Path:
@@ -59,7 +40,6 @@ def main() -> None:
     parser.add_argument("--workers", type=int, default=1)
     parser.add_argument("--smoke", action="store_true", help="a few records, to see that it runs")
     args = parser.parse_args()
-    from bert_baseline import abstracts_per_second
 
     records = list(islice(pico_allen.read(args.export), 4 if args.smoke else None))
     with_text = [record for record in records if record.get("abstract")]
@@ -83,7 +63,8 @@ def main() -> None:
         for job, (source, extension, copies) in jobs.items():
             if not (args.smoke and baselines):
                 baselines.append(abstracts_per_second(sample))
-            seconds, memory = label(source, folder / f"out.{extension}", args.workers)
+            flags = ("--output-file", folder / f"out.{extension}", "--workers", args.workers)
+            seconds, memory = measure("label", source, *flags)
             runs[job] = (copies * len(with_text), seconds, memory)
 
     baseline = median(baselines)
@@ -98,7 +79,7 @@ def main() -> None:
         f"{args.copies}x the records: {large[1] / small[1]:.2f}x the time, "
         f"{large[2] / small[2]:.2f}x the memory"
     )
-    if large[1] > small[1]:
+    if large[1] > 1.5 * small[1]:
         rate = (large[0] - small[0]) / (large[1] - small[1])
         print(f"without start-up: {rate:.0f} abstracts/s, {rate / baseline:.1f}x BERT")
 

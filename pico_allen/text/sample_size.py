@@ -84,7 +84,8 @@ _PART_BEFORE = re.compile(
     r"\b(?:only|remaining|other|another|additional|further|first|last|groups of|arms? of"
     r"|sub(?:set|group|sample) of|\d+ (?:out )?of(?: the)?|excluding|excluded"
     r"|all but|each \w+|\d+ and"
-    r"|(?:observed|seen|occurred|found|noted|present|achieved|reported|required) (?:in|by)|in addition,"
+    r"|(?:observed|seen|occurred|found|noted|present|achieved|reported|required) (?:in|by)"
+    r"|in addition,"
     r"|(?:group|arm)(?: \w)?(?:,|:| consisted of| comprised| included| had)) $"
 )
 _PART_AFTER = re.compile(

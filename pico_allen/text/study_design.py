@@ -40,7 +40,8 @@ _PROTOCOL_TITLE = re.compile(
 )
 _PROTOCOL = re.compile(
     r"\bwill (?:then )?be (?:randomi[sz]ed|randomly|recruited|enrolled|searched)\b"
-    r"|\bend ?points will be\b|\b(?:this|the present) protocol describes an? (?:\w+ )?(?:trial|study)"
+    r"|\bend ?points will be\b"
+    r"|\b(?:this|the present) protocol describes an? (?:\w+ )?(?:trial|study)"
     r"|\bwe will (?:recruit|enroll?|randomi[sz]e|search|conduct)\b"
 )
 _META_ANALYSIS = re.compile(r"\bmeta ?analy(?:sis|tic|[sz]ed)\b")

@@ -12,11 +12,25 @@ function textOf(study, label) {
   return study.texts[label];
 }
 
+// Matching studies that are not laid out yet. More are opened whenever the footer comes near.
+let waiting = [];
+const footer = document.querySelector("footer");
+const nearEnd = new IntersectionObserver(
+  (entries) => entries.at(-1).isIntersecting && waiting.length && openMore(),
+  { rootMargin: "2000px" },
+);
+
+function openMore() {
+  for (const node of waiting.splice(0, 50)) node.classList.add("open");
+  nearEnd.disconnect();
+  nearEnd.observe(footer);
+}
+
 function filter() {
   const words = plain(byId("words").value).split(/\s+/).filter(Boolean);
   const [scope, design] = [byId("scope").value, byId("design").value];
   const [hideDuplicates, hideEmpty] = [byId("duplicates").checked, byId("empty").checked];
-  let shown = 0;
+  waiting = [];
   for (const study of studies) {
     const facts = study.node.dataset;
     const matches =
@@ -25,9 +39,12 @@ function filter() {
       !(hideEmpty && "empty" in facts) &&
       words.every((word) => textOf(study, scope).includes(word));
     if (study.node.hidden === matches) study.node.hidden = !matches;
-    shown += matches;
+    study.node.classList.toggle("open", false);
+    if (matches) waiting.push(study.node);
   }
-  byId("count").textContent = `${shown.toLocaleString()} of ${studies.length.toLocaleString()} shown`;
+  const shown = waiting.length;
+  openMore();
+  byId("count").textContent = `${shown.toLocaleString()} of ${studies.length.toLocaleString()} match`;
 }
 
 const designs = new Map();
