@@ -14,11 +14,11 @@ with subprocess.Popen(SERVE, stdout=subprocess.PIPE, text=True) as server:
         address = server.stdout.readline().split()[2]
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            page = browser.new_page(viewport={"width": 1200, "height": 700})
+            page = browser.new_page(viewport={"width": 1200, "height": 820})
             page.goto(address)
             page.click("text=Drug trial")
             page.wait_for_selector("#read-result")
             page.mouse.move(0, 0)
-            page.screenshot(path=Path(__file__).with_name("read.png"), full_page=True)
+            page.screenshot(path=Path(__file__).with_name("read.png"))
     finally:
         server.terminate()

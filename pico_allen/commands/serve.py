@@ -117,8 +117,9 @@ def _settings(args: argparse.Namespace) -> Settings:
 
 def _load_app(args: argparse.Namespace, settings: Settings) -> FastAPI:
     from pico_allen.server.app import make_app
-    from pico_allen.server.models import ServedLabeller
+    from pico_allen.server.models import ServedLabeller, keep_memory_steady
 
+    keep_memory_steady()
     labeller = ServedLabeller(
         args.archive_path,
         cuda_device=args.cuda_device,

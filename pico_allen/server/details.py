@@ -11,7 +11,8 @@ from pico_allen.text.abstract import Abstract
 
 def details_of(record: dict[str, Any]) -> dict[str, Any]:
     """The study design and sample size, and the length of each sentence's inline heading."""
-    row = summarise(record)
+    # Any other key may be the sender's own, passed through unchecked.
+    row = summarise({key: record.get(key) for key in ("title", "sentences", "labels")})
     try:
         text = {key: record.get(key) for key in ("sentences", "headings")}
         sentences = Abstract.from_record(text).sentences

@@ -2,10 +2,19 @@
 
 from __future__ import annotations
 
+import torch
 from allennlp.predictors import Predictor
 
 from pico_allen.predictors.base import AbstractPredictor
 from pico_allen.predictors.labeller import Labeller
+
+
+def keep_memory_steady() -> None:
+    """
+    Do without oneDNN in this process. It keeps a kernel for each shape of input that it meets,
+    and a server's batches come in every shape, so memory would climb for thousands of requests.
+    """
+    torch.backends.mkldnn.enabled = False  # type: ignore[assignment]
 
 
 class ServedLabeller(Labeller):

@@ -35,6 +35,7 @@ def start(monkeypatch, stack):
         def run(self, sockets):
             pass
 
+    monkeypatch.setattr("torch.backends.mkldnn.enabled", True)  # So that it is put back.
     monkeypatch.setattr(listening, "make_server", Server)
     stack.callback(sys.setswitchinterval, sys.getswitchinterval())
     return lambda *arguments: run(*arguments) or clients[-1]
@@ -76,10 +77,11 @@ def test_one_archive_with_its_own_labels(start, capsys):
 
 def test_a_users_predictor_answers(start):
     from allennlp.predictors import Predictor
-    from pico_allen.predictors.sentence_tagger import SentenceTaggerPredictor
+
+    from pico_allen.predictors.abstract_tagger import AbstractTaggerPredictor
 
     @Predictor.register("last_label_for_serving", exist_ok=True)
-    class LastLabel(SentenceTaggerPredictor):
+    class LastLabel(AbstractTaggerPredictor):
         def predict_json(self, inputs):
             return {"last": super().predict_json({"abstract": inputs["passage"]})["labels"][-1]}
 

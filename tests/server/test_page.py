@@ -53,6 +53,7 @@ def test_read(visit, client, expect):
     assert texts(page, ".element li") == [
         *("40 adults with knee pain", "Zinc", "honey unsure · 50%", "knee pain", "Pain")
     ]
+    assert "honey unsure · 50%" not in texts(page, ".element > ul li")
     assert texts(page, ".sections .kind-P .kind-O") == ["knee pain"]
     assert texts(page, ".sentence.doubtful") == ["Perhaps we gave honey.unsure · 55%"]
     assert texts(page, ".phrase.doubtful[data-tags='I?']") == ["honey"]

@@ -22,6 +22,12 @@ def test_predict_keeps_the_contract(client):
     assert found["pico_labels"] == ["P", "R"]
 
 
+def test_a_senders_keys_are_not_mistaken_for_findings(serve, rule_labeller):
+    record = {"text": "We enrolled 40 adults.", "phrases": 5, "pico_labels": 5, "source": []}
+    found = serve(rule_labeller({"Finding": "fell"})).post("/read", json=record).json()
+    assert (found["record"]["phrases"], found["details"]["heading_lengths"]) == (5, [0])
+
+
 def test_a_batch_is_its_records_in_order(client):
     records = [{"text": "Pain fell."}, {}, {"sentences": ["Zinc helps. " * 1000]}]
     singly = [client.post("/predict", json=record).json() for record in records]

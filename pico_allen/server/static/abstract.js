@@ -97,6 +97,7 @@ export function drawLegend(record, hint) {
   const keys = [...ELEMENTS].map(([label, name]) =>
     element("span", { class: `phrase ${kindOf(label)}`, "data-tags": label }, name),
   );
+  keys.push(element("span", { class: "phrase doubtful", "data-tags": "?" }, "Unsure"));
   return element("div", { class: "legend" }, record.phrases && keys, hint && element("span", {}, hint));
 }
 

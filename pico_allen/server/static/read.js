@@ -40,7 +40,7 @@ function drawResult() {
     fill(byId("read-abstract"), element("pre", {}, JSON.stringify(record, null, 2)));
     return;
   }
-  const legend = drawLegend(record, "Point at a sentence, or tab to it, for its probabilities.");
+  const legend = drawLegend(record, "Point at or tab to a sentence for probabilities.");
   fill(byId("read-abstract"), drawTitle(study), drawSections(study), legend);
   fill(byId("read-side"), drawPico(study), drawStructure(study));
 }

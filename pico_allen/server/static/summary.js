@@ -3,6 +3,8 @@ import { labelsFor } from "./corrections.js";
 import { count, element, percent } from "./dom.js";
 import { ELEMENTS, kindOf, nameOf, PHRASE_DOUBT, schemesOf } from "./labels.js";
 
+const MOST_SHOWN = 4;
+
 const card = (id, heading, ...content) =>
   element("section", { class: "card", id }, element("h2", { class: "eyebrow" }, heading), content);
 
@@ -11,6 +13,7 @@ export function drawFacts({ study_design: design, sample_size: size }) {
   return facts.map((fact) => element("span", { class: "badge" }, fact));
 }
 
+/** The distinct phrases with one label, the most probable first. */
 function phraseList(record, label) {
   const distinct = new Map();
   for (const phrase of [...(record.title_phrases ?? []), ...(record.phrases ?? [])]) {
@@ -18,11 +21,13 @@ function phraseList(record, label) {
     const isBest = !distinct.has(key) || distinct.get(key).probability < phrase.probability;
     if (phrase.label === label && isBest) distinct.set(key, phrase);
   }
-  return [...distinct.values()].map(({ text, probability }) => {
-    const doubtful = probability < PHRASE_DOUBT;
-    const badge = element("span", { class: "badge doubt" }, `unsure · ${percent(probability)}`);
-    return element("li", { class: doubtful && "doubtful" }, text, doubtful && [" ", badge]);
-  });
+  return [...distinct.values()].sort((a, b) => b.probability - a.probability);
+}
+
+function drawPhrase({ text, probability }) {
+  const doubtful = probability < PHRASE_DOUBT;
+  const badge = element("span", { class: "badge doubt" }, `unsure · ${percent(probability)}`);
+  return element("li", { class: doubtful && "doubtful" }, text, doubtful && [" ", badge]);
 }
 
 export function drawPico({ record, details }) {
@@ -32,18 +37,23 @@ export function drawPico({ record, details }) {
   const elements = [...ELEMENTS].map(([label, name]) => {
     const phrases = phraseList(record, label);
     const sentences = record.sentences.filter((_, at) => labels[at] === label);
+    const sure = phrases.filter(({ probability }) => probability >= PHRASE_DOUBT).length;
+    const shown = phrases.slice(0, Math.min(sure || 1, MOST_SHOWN));
+    const rest = phrases.slice(shown.length);
+    const more = [rest.length && count(rest.length, "more phrase"), sentences.length && count(sentences.length, "sentence")];
     const letter = element("span", { class: `letter ${kindOf(label)}`, "aria-hidden": "true" }, label);
     return element(
       "div",
       { class: "element" },
       element("h3", {}, letter, name),
-      element("ul", {}, phrases),
-      sentences.length &&
+      element("ul", {}, shown.map(drawPhrase)),
+      more.some(Boolean) &&
         element(
           "details",
           { class: "muted", open: !phrases.length },
-          element("summary", {}, `${count(sentences.length, "sentence")} about this`),
-          sentences.join(" "),
+          element("summary", {}, more.filter(Boolean).join(", ")),
+          element("ul", {}, rest.map(drawPhrase)),
+          sentences.map((sentence) => element("blockquote", {}, sentence)),
         ),
       !phrases.length && !sentences.length && element("p", { class: "muted" }, "None found."),
     );
