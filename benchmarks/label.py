@@ -43,8 +43,7 @@ def main() -> None:
 
     records = list(islice(pico_allen.read(args.export), 4 if args.smoke else None))
     with_text = [record for record in records if record.get("abstract")]
-    spread = with_text[:: max(1, len(with_text) // 16)][: 1 if args.smoke else 16]
-    sample = [Abstract.from_record(record) for record in spread]
+    abstracts = [Abstract.from_record(record) for record in with_text]
 
     baselines: list[float] = []
     runs = {}
@@ -62,18 +61,16 @@ def main() -> None:
         }
         for job, (source, extension, copies) in jobs.items():
             if not (args.smoke and baselines):
-                baselines.append(abstracts_per_second(sample))
+                baselines.append(abstracts_per_second(abstracts, sample=1 if args.smoke else 12))
             flags = ("--output-file", folder / f"out.{extension}", "--workers", args.workers)
             seconds, memory = measure("label", source, *flags)
             runs[job] = (copies * len(with_text), seconds, memory)
 
     baseline = median(baselines)
     print(f"{args.export.name}, {os.cpu_count()} cores; BERT baseline {baseline:.2f} abstracts/s")
-    for job, (abstracts, seconds, memory) in runs.items():
-        ratio = abstracts / seconds / baseline
-        print(
-            f"{job:12}{abstracts:7} abstracts {seconds:7.1f} s {memory:6.0f} MB {ratio:6.1f}x BERT"
-        )
+    for job, (count, seconds, memory) in runs.items():
+        ratio = count / seconds / baseline
+        print(f"{job:12}{count:7} abstracts {seconds:7.1f} s {memory:6.0f} MB {ratio:6.1f}x BERT")
     small, large = runs["JSONL"], runs["large JSONL"]
     print(
         f"{args.copies}x the records: {large[1] / small[1]:.2f}x the time, "

@@ -6,6 +6,7 @@ or JSON Lines.
 from __future__ import annotations
 
 import argparse
+import os
 import sys
 from contextlib import closing
 from dataclasses import fields
@@ -15,6 +16,7 @@ from typing import TYPE_CHECKING
 from pico_allen.commands.options import add_model_options, add_reading_options
 from pico_allen.errors import InputError
 from pico_allen.formats.writers import FORMATS
+from pico_allen.pretrained import NAMES, resolve
 
 if TYPE_CHECKING:
     from pico_allen.labelling.pool import Pool
@@ -88,6 +90,8 @@ def _check_flags(args: argparse.Namespace) -> None:
         raise InputError(f"--workers must be at least 1, not {args.workers}")
     if args.format and args.output_file and not args.output_file.lower().endswith(args.format):
         raise InputError("--format is for --output-dir; the extension of --output-file decides")
+    if args.model and "://" not in args.model and not os.path.exists(resolve(args.model)):
+        raise InputError(f"no such archive; the bundled models are {', '.join(NAMES)}", args.model)
     if args.ray and args.cuda_device >= 0:
         raise InputError("Ray gives its workers their GPUs; leave out --cuda-device")
 

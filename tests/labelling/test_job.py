@@ -79,6 +79,7 @@ def test_a_run_that_reads_nothing_fails_until_the_columns_are_named(run_label, o
         ("in/a.jsonl --output-file in/a.jsonl/out.csv", "cannot be written"),
         ("in/a.jsonl --output-dir in/a.jsonl", "cannot be made a folder"),
         ("in/a.jsonl missing.ris --output-file out.csv", "missing.ris"),
+        ("in --output-file out.csv --model role", "role: no such archive"),
         ("in --output-file out.csv --workers 0", "at least 1"),
         ("in --output-file out.csv --format ris", "--format"),
         ("in --output-file out.csv --ray local --cuda-device 0", "--cuda-device"),
