@@ -12,6 +12,7 @@ from allennlp.data import TextFieldTensors
 _SHORTEST_SHARE = 0.8
 # ...unless it has too few cells to be worth a pass. Small groups suit a CPU's cache.
 _CPU_CELLS = (1024, 4096)
+_CPU_TRANSFORMER_CELLS = (160, 1024)
 _GPU_CELLS = (16384, 32768)
 
 
@@ -21,6 +22,7 @@ class IndexedSentences(NamedTuple):
     texts: list[str]
     lengths: list[int]
     rows: dict[str, dict[str, list]]
+    for_transformer: bool = False
 
 
 class SentenceGroup(TypedDict):
@@ -35,7 +37,7 @@ class SentenceBatch(TypedDict):
     """The real sentences of a batch. Padding sentences exist only in `mask`."""
 
     texts: list[list[str]]
-    groups: list[SentenceGroup]
+    groups: tuple[SentenceGroup, ...]
     # Shape: (total_sentences,); where each sentence, in reading order, lies in the joined groups
     order: torch.Tensor
     # Shape: (total_sentences,); where each lies in the flattened `mask`
@@ -55,7 +57,7 @@ def batch_sentences(abstracts: Sequence[IndexedSentences]) -> SentenceBatch:
         for name, keys in abstracts[0].rows.items()
     }
     groups: list[SentenceGroup] = []
-    for start, end in _group_edges(lengths[longest_first].tolist()):
+    for start, end in _group_edges(lengths[longest_first].tolist(), abstracts[0].for_transformer):
         members = longest_first[start:end]
         indices = members.tolist()
         tokens = {
@@ -71,7 +73,7 @@ def batch_sentences(abstracts: Sequence[IndexedSentences]) -> SentenceBatch:
         )
     return {
         "texts": [abstract.texts for abstract in abstracts],
-        "groups": groups,
+        "groups": tuple(groups),
         "order": torch.from_numpy(numpy.argsort(longest_first)),
         "slots": torch.from_numpy(numpy.flatnonzero(mask)),
         "mask": torch.from_numpy(mask),
@@ -88,8 +90,9 @@ def _mask_of(lengths: numpy.ndarray) -> numpy.ndarray:
     return numpy.arange(lengths.max()) < lengths[:, None]
 
 
-def _group_edges(descending: list[int]) -> Iterator[tuple[int, int]]:
-    fewest, most = _GPU_CELLS if torch.cuda.is_available() else _CPU_CELLS
+def _group_edges(descending: list[int], for_transformer: bool) -> Iterator[tuple[int, int]]:
+    on_cpu = _CPU_TRANSFORMER_CELLS if for_transformer else _CPU_CELLS
+    fewest, most = _GPU_CELLS if torch.cuda.is_available() else on_cpu
     start = 0
     for index, length in enumerate(descending):
         cells = (index - start) * descending[start]

@@ -17,8 +17,51 @@ from pico_allen.dataset_readers.labels_field import check_labels
 from pico_allen.errors import InputError
 from pico_allen.text.abstract import Abstract
 from pico_allen.text.identity import OverlapIndex, text_key
+from pico_allen.text.phrases import gold_phrases
 
 logger = logging.getLogger(__name__)
+
+
+class LabelsFromPhrases(FromParams):
+    """
+    Weak sentence labels for a corpus that has only phrases.
+
+    A sentence may take a phrase label only if it holds such a phrase.
+
+    # Parameters
+
+    labels : `list[str]`
+        The phrase labels, which are sentence labels too.
+    always : `list[str]`
+        Labels that any sentence may take.
+    sparse : `list[str]`
+        Labels that a sentence may take only if no kind of phrase covers `share` of it.
+    share : `float`, optional (default = `0.25`)
+    """
+
+    def __init__(
+        self, labels: list[str], always: list[str], sparse: list[str], share: float = 0.25
+    ) -> None:
+        self._labels = labels
+        self._always = always
+        self._sparse = sparse
+        self._share = share
+
+    def __call__(self, abstract: Abstract) -> Abstract:
+        phrases = gold_phrases(abstract, self._labels)
+        if phrases is None:
+            raise InputError('has no "phrases" to take labels from')
+        labels: list[tuple[str, ...] | None] = []
+        for sentence in abstract.sentences:
+            covered: Counter[str] = Counter()
+            for label, start, end, in_title in phrases:
+                overlap = min(end, sentence.end) - max(start, sentence.body_start)
+                if overlap > 0 and not in_title:
+                    covered[label] += overlap
+            limit = self._share * (sentence.end - sentence.body_start)
+            sparse = self._sparse if max(covered.values(), default=0) < limit else []
+            labels.append((*covered, *self._always, *sparse))
+        return replace(abstract, labels=labels)
 
 
 class CorpusUse(FromParams):
@@ -30,6 +73,7 @@ class CorpusUse(FromParams):
     label_map : `dict[str, list[str]]`, optional
         For each of the corpus's labels, the model's labels that it may stand for. An empty
         list allows them all.
+    from_phrases : `LabelsFromPhrases`, optional
     repeat : `int`, optional (default = `1`)
         How often each abstract appears in an epoch.
     tenths : `list[int]`, optional
@@ -42,6 +86,7 @@ class CorpusUse(FromParams):
     def __init__(
         self,
         label_map: dict[str, list[str]] | None = None,
+        from_phrases: LabelsFromPhrases | None = None,
         repeat: int = 1,
         tenths: list[int] | None = None,
         hold_out_rest: bool = False,
@@ -49,6 +94,7 @@ class CorpusUse(FromParams):
         if repeat < 1:
             raise ConfigurationError(f"repeat must be at least 1, not {repeat}")
         self.label_map = label_map
+        self.from_phrases = from_phrases
         self.repeat = repeat
         self.tenths = tenths
         self.hold_out_rest = hold_out_rest
@@ -59,6 +105,8 @@ class CorpusUse(FromParams):
         return int(hashlib.sha256(text_key(abstract).encode()).hexdigest(), 16) % 10 in self.tenths
 
     def relabel(self, abstract: Abstract) -> Abstract:
+        if self.from_phrases:
+            abstract = self.from_phrases(abstract)
         if self.label_map is None or abstract.labels is None:
             return abstract
         check_labels(abstract.labels, list(self.label_map))

@@ -46,7 +46,9 @@ class SentenceIndexer:
             return IndexedSentences(texts, [], {})
         if self.pieces:
             known = {} if known is None else known
-            ids = [known.get(text) or known.setdefault(text, self.pieces.ids(text)) for text in texts]
+            ids = [
+                known.get(text) or known.setdefault(text, self.pieces.ids(text)) for text in texts
+            ]
             (name,) = self.token_indexers
             return IndexedSentences(texts, list(map(len, ids)), {name: {"tokens": ids}})
         lengths = []
@@ -64,7 +66,8 @@ class SentenceIndexer:
                 # Indexers may add start and end tokens.
                 length = len(tensors.get("mask", next(iter(tensors.values()))))
             lengths.append(length)
-        return IndexedSentences(texts, lengths, rows)
+        for_transformer = any("token_ids" in keys for keys in rows.values())
+        return IndexedSentences(texts, lengths, rows, for_transformer)
 
     def _tokenize(self, text: str) -> list[Token]:
         return self.tokenizer.tokenize(text) or self.tokenizer.tokenize(".")

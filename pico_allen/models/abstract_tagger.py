@@ -8,8 +8,12 @@ from allennlp.common import Lazy
 from allennlp.common.checks import ConfigurationError
 from allennlp.data import Vocabulary
 from allennlp.models import Model
-from allennlp.modules import InputVariationalDropout, Seq2SeqEncoder, Seq2VecEncoder
-from allennlp.modules import TextFieldEmbedder
+from allennlp.modules import (
+    InputVariationalDropout,
+    Seq2SeqEncoder,
+    Seq2VecEncoder,
+    TextFieldEmbedder,
+)
 from overrides import overrides
 
 from pico_allen.dataset_readers.batching import SentenceBatch, in_abstracts
@@ -69,6 +73,7 @@ class AbstractTagger(Model):
     """
 
     default_predictor = "abstract_tagger"
+    validates_in_lockstep = False
 
     def __init__(
         self,

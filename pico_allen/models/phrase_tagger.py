@@ -52,6 +52,7 @@ class PhraseTagger(Model):
     """
 
     default_predictor = "phrase_tagger"
+    validates_in_lockstep = False
 
     def __init__(
         self,
@@ -142,7 +143,9 @@ class PhraseTagger(Model):
         targets = [each.targets for each in examples if each.targets is not None]
         labelled = len(targets) == len(examples)
         if labelled:
-            output["loss"] = len(self.labels) * torch.nn.functional.binary_cross_entropy_with_logits(
+            output["loss"] = len(
+                self.labels
+            ) * torch.nn.functional.binary_cross_entropy_with_logits(
                 scores, torch.from_numpy(numpy.concatenate(targets)).to(scores)
             )
         if not self.training:

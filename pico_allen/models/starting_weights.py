@@ -57,7 +57,9 @@ def _names_along(name: str, target: Model, source: Model) -> tuple[list[str], li
         namespace = "labels"
     else:
         return [], []
-    new, old = (list(each.vocab.get_token_to_index_vocabulary(namespace)) for each in (target, source))
+    new, old = (
+        list(each.vocab.get_token_to_index_vocabulary(namespace)) for each in (target, source)
+    )
     return new, old
 
 
@@ -71,7 +73,10 @@ def _copy(target: torch.Tensor, source: torch.Tensor, new: list[str], old: list[
     for target_size, source_size in zip(target.shape, source.shape, strict=True):
         blocks = target_size // len(new) if new else 0
         # Start and end scores, or B and I tags, stack two blocks of labels on one axis.
-        if blocks in (1, 2) and (target_size, source_size) == (blocks * len(new), blocks * len(old)):
+        if blocks in (1, 2) and (target_size, source_size) == (
+            blocks * len(new),
+            blocks * len(old),
+        ):
             pairs = [
                 (block * len(new) + to, block * len(old) + origin)
                 for block in range(blocks)
@@ -85,6 +90,8 @@ def _copy(target: torch.Tensor, source: torch.Tensor, new: list[str], old: list[
     if new == old:
         target.copy_(source)
     else:
-        into, out_of = (torch.meshgrid([a[:, side] for a in axes], indexing="ij") for side in (0, 1))
+        into, out_of = (
+            torch.meshgrid([a[:, side] for a in axes], indexing="ij") for side in (0, 1)
+        )
         target[into] = source[out_of]
     return True

@@ -85,7 +85,9 @@ class MultiWidthCnn(Seq2SeqEncoder):
     widths : `Sequence[int]`, optional (default = `(2, 3, 4)`)
     """
 
-    def __init__(self, input_size: int, num_filters: int, widths: Sequence[int] = (2, 3, 4)) -> None:
+    def __init__(
+        self, input_size: int, num_filters: int, widths: Sequence[int] = (2, 3, 4)
+    ) -> None:
         super().__init__()
         self._input_size = input_size
         self._output_size = num_filters * len(widths)

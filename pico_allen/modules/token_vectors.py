@@ -1,6 +1,6 @@
 """Run a `TextFieldEmbedder` over the sentence groups of a batch."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 
 import torch
@@ -13,14 +13,16 @@ from pico_allen.modules.perturbation import Tap, tap_transformer
 
 def transformers_in(module: torch.nn.Module) -> list[torch.nn.Module]:
     """The Hugging Face models that `module` holds, by AllenNLP's name for them."""
-    return [each.transformer_model for each in module.modules() if hasattr(each, "transformer_model")]  # type: ignore[misc]
+    return [
+        each.transformer_model for each in module.modules() if hasattr(each, "transformer_model")
+    ]  # type: ignore[misc]
 
 
 def _token_embedders(embedder: TextFieldEmbedder) -> dict[str, torch.nn.Module]:
     return getattr(embedder, "_token_embedders", {})
 
 
-def observe_tokens(embedder: TextFieldEmbedder, groups: list[SentenceGroup]) -> None:
+def observe_tokens(embedder: TextFieldEmbedder, groups: Sequence[SentenceGroup]) -> None:
     """Tell the embedder's tables which tokens a training batch has."""
     for name, table in _token_embedders(embedder).items():
         if isinstance(table, EmbeddingTable):
@@ -28,7 +30,7 @@ def observe_tokens(embedder: TextFieldEmbedder, groups: list[SentenceGroup]) -> 
 
 
 def embed_groups(
-    embedder: TextFieldEmbedder, groups: list[SentenceGroup], tap: Tap | None = None
+    embedder: TextFieldEmbedder, groups: Sequence[SentenceGroup], tap: Tap | None = None
 ) -> Iterator[torch.Tensor]:
     """Each group's token vectors, of shape (group_size, num_tokens, embedding_dim)."""
     parts = _token_embedders(embedder).values()
@@ -48,7 +50,7 @@ def embed_groups(
 
 
 def _look_up_together(
-    embedder: TextFieldEmbedder, groups: list[SentenceGroup], tap: Tap | None
+    embedder: TextFieldEmbedder, groups: Sequence[SentenceGroup], tap: Tap | None
 ) -> Iterator[torch.Tensor]:
     """One lookup for the whole batch, since each lookup makes a gradient as big as the table."""
     ids = {

@@ -83,7 +83,9 @@ def _text_entries(
             if word in wanted or word.lower() in wanted:
                 yield word, numpy.array(list(map(float, values)), dtype=numpy.float32)
         except ValueError:
-            raise InputError(f"expected a word and {size} numbers", None, f"line {number}") from None
+            raise InputError(
+                f"expected a word and {size} numbers", None, f"line {number}"
+            ) from None
 
 
 def _binary_entries(

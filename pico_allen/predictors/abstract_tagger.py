@@ -13,7 +13,6 @@ from pico_allen.text.abstract import Abstract
 from pico_allen.text.labels import segments_of
 
 
-
 @Predictor.register("abstract_tagger")
 class AbstractTaggerPredictor(AbstractPredictor):
     """Adds `labels`, `probabilities` and `segments`. Registered as "abstract_tagger"."""
@@ -25,7 +24,9 @@ class AbstractTaggerPredictor(AbstractPredictor):
         reader = self._dataset_reader
         key = (reader.indexer.signature, reader.normalise)
         if key not in shared:
-            shared[key] = list(self._batches([reader.sentences_of(each) for each in abstracts], shared))
+            shared[key] = list(
+                self._batches([reader.sentences_of(each) for each in abstracts], shared)
+            )
 
         decoded = {}
         for members, batch in shared[key]:
@@ -52,20 +53,14 @@ class AbstractTaggerPredictor(AbstractPredictor):
         if heading_map is None:
             return None
         allowed = numpy.ones((*mask.shape, len(names)), dtype=bool)
-        rows: dict[str, list[bool]] = {}
         for row, abstract in enumerate(abstracts):
-            if abstract.presplit:
+            headings = [each.heading for each in abstract.sentences if each.is_content]
+            if abstract.presplit or not any(headings):
                 continue
-            for column, index in enumerate(abstract.content_indices()):
-                heading = abstract.sentences[index].heading
-                if heading is None:
-                    continue
-                if heading not in rows:
-                    labels = heading_map.labels_for(heading) or ()
-                    rows[heading] = [name in labels for name in names]
-                if any(rows[heading]):
-                    allowed[row, column] = rows[heading]
-        return torch.from_numpy(allowed).to(mask.device) if rows else None
+            for column, labels in enumerate(heading_map.labels_for_sections(headings)):
+                if labels and not labels.isdisjoint(names):
+                    allowed[row, column] = [name in labels for name in names]
+        return None if allowed.all() else torch.from_numpy(allowed).to(mask.device)
 
     def _describe(
         self, abstract: Abstract, path: list[int], marginals: numpy.ndarray, runs: numpy.ndarray
@@ -74,7 +69,9 @@ class AbstractTaggerPredictor(AbstractPredictor):
         content = abstract.content_indices()
         labels: list[str | None] = [None] * len(abstract.sentences)
         probabilities: list[dict[str, float] | None] = [None] * len(labels)
-        for index, label, row in zip(content, path, marginals[: len(content)].tolist(), strict=False):
+        for index, label, row in zip(
+            content, path, marginals[: len(content)].tolist(), strict=False
+        ):
             labels[index] = names[label]
             probabilities[index] = dict(zip(names, row, strict=True))
         run_at = dict(zip(content, runs.tolist(), strict=False))

@@ -76,7 +76,9 @@ class AbstractPredictor(Predictor):
     ) -> list[JsonDict]:
         raise NotImplementedError
 
-    def _batches(self, texts: list[list[str]], shared: SharedBatches) -> Iterator[tuple[list[int], SentenceBatch]]:
+    def _batches(
+        self, texts: list[list[str]], shared: SharedBatches
+    ) -> Iterator[tuple[list[int], SentenceBatch]]:
         """Batch the abstracts that have sentences; yield each batch with its members' indices."""
         indexer = self._dataset_reader.indexer
         known = shared.setdefault(indexer.signature, {})
@@ -84,8 +86,13 @@ class AbstractPredictor(Predictor):
         while waiting:
             size = max(1, _MOST_SLOTS // len(texts[waiting[0]]))
             members, waiting = waiting[:size], waiting[size:]
-            batch = batch_sentences([indexer.index(texts[i], self._model.vocab, known) for i in members])
-            yield members, batch if self.cuda_device < 0 else move_to_device(batch, self.cuda_device)
+            batch = batch_sentences(
+                [indexer.index(texts[i], self._model.vocab, known) for i in members]
+            )
+            yield (
+                members,
+                batch if self.cuda_device < 0 else move_to_device(batch, self.cuda_device),
+            )
 
     def predict_abstracts(self, abstracts: Sequence[Abstract]) -> list[JsonDict]:
         """The whole output record of each abstract."""

@@ -18,7 +18,7 @@ from fastapi import HTTPException
 from pico_allen.errors import InputError
 from pico_allen.formats import read
 from pico_allen.formats.duplicates import DuplicateFinder
-from pico_allen.formats.evidence import source_of
+from pico_allen.formats.labelled import source_of
 from pico_allen.labelling import Counts, label_records
 from pico_allen.labelling.stream import Labels, PlacedRecord, is_our_output
 from pico_allen.search import Index

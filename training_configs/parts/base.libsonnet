@@ -7,6 +7,10 @@ local setting(value, default) = if value != '' then value else default;
   vectors:: setting(std.extVar('PICO_VECTORS'), null),
   minilm:: 'sentence-transformers/all-MiniLM-L6-v2',
 
+  // An optimiser's parameter group. Adam moves a weight by about its learning rate a step, and
+  // transition scores have to travel much further than other weights.
+  faster_transitions:: [['decoder.transitions'], { lr: 5e-2 }],
+
   experiment(corpus):: {
     dataset_reader: corpus.reader,
     train_data_path: corpus.train,
@@ -51,12 +55,14 @@ local setting(value, default) = if value != '' then value else default;
       model+: { embedder: { token_embedders: { tokens: named { max_length: 512 } } } },
     },
 
-  // Adds unlabelled abstracts, less the dev and test ones, to a virtual adversarial config.
-  unlabelled(corpus, path, ratio=1.0, limit=null):: {
+  // Drops the abstracts of `files` from the training data.
+  excluding(files):: {
     validation_dataset_reader: self.dataset_reader { unlabelled:: null, exclude:: null },
-    dataset_reader+: {
-      unlabelled: { path: path, ratio: ratio, limit: limit },
-      exclude: [corpus.dev, corpus.test],
-    },
+    dataset_reader+: { exclude: files },
+  },
+
+  // Adds unlabelled abstracts, less the dev and test ones, to a virtual adversarial config.
+  unlabelled(corpus, path, ratio=1.0, limit=null):: $.excluding([corpus.dev, corpus.test]) + {
+    dataset_reader+: { unlabelled: { path: path, ratio: ratio, limit: limit } },
   },
 }

@@ -79,5 +79,19 @@ local pico = ['A', 'P', 'I', 'O', 'M', 'R', 'C'];
   biorc800: splits('biorc800/%s.jsonl'),
   ebm_nlp: splits('ebm_nlp/%s.jsonl'),
   structured_abstracts: splits('structured_abstracts/%s.jsonl'),
+  // What `allennlp build-corpus` makes of structured_abstracts, in either scheme.
+  built(scheme):: (
+    local built = std.extVar('PICO_BUILT');
+    (if built != '' then built else 'runs/corpora') + '/' + scheme + '/train.jsonl'
+  ),
+
+  // Every dev and test file that a model trained on several corpora must keep out of.
+  // structured_abstracts' cover those of the two headed corpora.
+  held_out: [$.biorc800.dev] + [
+    corpus[split]
+    for corpus in [$.structured_abstracts, $.ebm_nlp, $.nicta, $.csabstruct]
+    for split in ['dev', 'test']
+  ],
+
   unlabelled: file('unlabelled/abstracts.jsonl'),
 }

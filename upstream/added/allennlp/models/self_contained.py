@@ -67,7 +67,7 @@ def use_carried_models(config: Config, carried: Mapping[str, Path]) -> None:
 def base_of(config: Config) -> tuple[Any, dict[str, Path]]:
     """
     The `model` section that `config` stands for, and the Hugging Face models that come with it.
-    For a `from_archive` model those are the named archive's.
+    For a `from_archive` model, or one whose initializer names an archive, those are the archive's.
     """
     model, carried = config.get("model"), {}
     seen = set()
@@ -76,17 +76,25 @@ def base_of(config: Config) -> tuple[Any, dict[str, Path]]:
         if not isinstance(name, str) or name in seen:
             break
         seen.add(name)
-        folder = Path(cached_path(host.resolve_archive(name)))
-        try:
-            if not folder.is_dir():
-                file, folder = folder, scratch_folder()
-                archive_files.extract(file, folder)
-                (folder / "weights.th").unlink(missing_ok=True)
-            carried = carried_models(folder) | carried
-            model = archive_files.read_json(folder / "config.json").get("model")
-        except InputError as error:
-            raise error.at(name) from None
+        model, theirs = _described_by(name)
+        carried = theirs | carried
+    initializer = model.get("initializer") if isinstance(model, dict) else None
+    if not seen and isinstance(initializer, dict) and isinstance(initializer.get("archive"), str):
+        carried = _described_by(initializer["archive"])[1]
     return model, carried
+
+
+def _described_by(archive: str) -> tuple[Any, dict[str, Path]]:
+    """An archive's `model` section and its carried models."""
+    folder = Path(cached_path(host.resolve_archive(archive)))
+    try:
+        if not folder.is_dir():
+            file, folder = folder, scratch_folder()
+            archive_files.extract(file, folder)
+            (folder / "weights.th").unlink(missing_ok=True)
+        return archive_files.read_json(folder / "config.json").get("model"), carried_models(folder)
+    except InputError as error:
+        raise error.at(archive) from None
 
 
 def entries_for(config: Config) -> dict[str, Path | bytes]:

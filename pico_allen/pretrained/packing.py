@@ -1,0 +1,52 @@
+"""Turn a training folder into a small, calibrated archive."""
+
+import json
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import torch
+from allennlp.models import load_archive
+from allennlp.models.archival import archive_model
+
+from pico_allen.pretrained.calibration import calibrate
+
+# Steps of the embedding grid in one standard deviation. Few distinct values compress well.
+_STEPS_A_DEVIATION = 16
+
+
+def pack(run: Path, target: Path) -> dict[str, Any]:
+    """Write the best epoch of `run` to `target`, and give the calibrated settings."""
+    trained = load_archive(run)
+    config = trained.config.as_dict(quiet=True)
+    dev = list(trained.validation_dataset_reader.read(config["validation_data_path"]))
+    settings = calibrate(trained.model, dev)
+
+    # The archive names no files of the machine that trained it.
+    kept = ("tokenizer", "token_indexers", "labels", "normalisation")
+    reader = {key: value for key, value in config["dataset_reader"].items() if key in kept}
+    reader["type"] = config["dataset_reader"]["type"].replace("mixed", "abstracts")
+    model = {key: value for key, value in config["model"].items() if key != "initializer"}
+    portable = {"dataset_reader": reader, "model": model | settings}
+    portable |= {key: config[key] for key in ("data_loader", "validation_data_loader", "trainer")}
+
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        (folder / "config.json").write_text(json.dumps(portable), encoding="utf-8")
+        shutil.copytree(run / "vocabulary", folder / "vocabulary")
+        shutil.copy(run / "meta.json", folder)
+        weights = {name: _shrunk(name, each) for name, each in trained.model.state_dict().items()}
+        torch.save(weights, folder / "best.th")
+        archive_model(folder, archive_path=target)
+    return settings
+
+
+def _shrunk(name: str, weight: torch.Tensor) -> torch.Tensor:
+    """Half precision for matrices, and a coarse grid for the table. They load as full floats."""
+    if weight.dim() < 2:
+        return weight
+    if name.startswith("embedder."):
+        step = 2 ** (weight.std() / _STEPS_A_DEVIATION).log2().floor()
+        weight = (weight / step).round() * step
+    return weight.half()

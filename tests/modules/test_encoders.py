@@ -1,0 +1,36 @@
+import pytest
+import torch
+from allennlp.common import Params
+from allennlp.modules import Seq2VecEncoder
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+
+import pico_allen.components  # noqa: F401
+from pico_allen.modules.sequence_encoders import BiGru, BiLstm
+
+LENGTHS = torch.tensor([3, 1, 6])
+MASK = torch.arange(6) < LENGTHS.unsqueeze(1)
+
+
+@pytest.mark.parametrize("kind", [BiLstm, BiGru])
+def test_rnns_equal_pytorchs_on_packed_sequences(kind):
+    ours, theirs = kind(4, 5), kind.layer(4, 5, batch_first=True, bidirectional=True)
+    backward = {f"{name}_reverse": w for name, w in ours.backward_layer.state_dict().items()}
+    theirs.load_state_dict(ours.forward_layer.state_dict() | backward)
+    inputs = torch.randn(3, 6, 4)
+    packed, _ = theirs(pack_padded_sequence(inputs, LENGTHS, True, enforce_sorted=False))
+    torch.testing.assert_close(ours(inputs, MASK), pad_packed_sequence(packed, True)[0])
+
+
+@pytest.mark.parametrize("pooling", ["attention", "max", "mean", "last"])
+@pytest.mark.parametrize(
+    "encoder", [{"type": "multi_width_cnn", "num_filters": 3}, {"type": "bilstm", "hidden_size": 3}]
+)
+def test_padding_does_not_reach_a_sentence_vector(encoder, pooling):
+    settings = {"type": "pooled", "encoder": dict(encoder), "pooling": pooling, "num_contexts": 2}
+    module = Seq2VecEncoder.from_params(Params(settings), input_dim=4)
+    inputs = torch.randn(3, 6, 4)
+    together = module(inputs, MASK)
+    assert together.shape == (3, module.get_output_dim())
+    for row, length in enumerate(LENGTHS):
+        alone = module(inputs[row : row + 1, :length], MASK[row : row + 1, :length])
+        torch.testing.assert_close(together[row], alone[0])

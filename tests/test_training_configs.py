@@ -1,0 +1,114 @@
+"""Every shipped config trains on the fixtures, archives, reloads and predicts."""
+
+from pathlib import Path
+
+import pytest
+import torch
+from allennlp.commands.train import train_model
+from allennlp.data import Batch
+from allennlp.nn.util import move_to_device
+
+import pico_allen
+
+FOLDER = Path(__file__).resolve().parents[1] / "training_configs"
+CONFIGS = sorted(
+    path.relative_to(FOLDER).with_suffix("").as_posix()
+    for path in FOLDER.glob("*/*.jsonnet")
+    # tests/pretrained runs fine_tune, which needs data of its own.
+    if path.parent.name != "spaces" and path.stem != "fine_tune"
+)
+
+
+@pytest.fixture(scope="module")
+def built(allennlp, fixtures, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("built")
+    source = fixtures / "corpora/structured_abstracts/train.jsonl"
+    for scheme in ("roles", "pico"):
+        done = allennlp("build-corpus", source, "--scheme", scheme, "--output-dir", folder / scheme)
+        assert done.returncode == 0, done.stderr
+    return str(folder)
+
+
+@pytest.mark.parametrize("name", CONFIGS)
+def test_config(name, config_of, built, example_records, tmp_path):
+    params = config_of(name, {"trainer.num_epochs": 1}, PICO_BUILT=built)
+    params["model"].pop("initializer", None)
+    model = train_model(params, tmp_path, force=True, return_model=True)
+    predictor = pico_allen.load(
+        tmp_path / "model.tar.gz", cuda_device=model._get_prediction_device()
+    )
+
+    reader = predictor._dataset_reader
+    instances = list(
+        reader.read(config_of(name, PICO_BUILT=built).as_dict()["validation_data_path"])
+    )
+    batch = Batch(instances)
+    batch.index_instances(model.vocab)
+    tensors = move_to_device(batch.as_tensor_dict(), predictor.cuda_device)
+    trained, reloaded = model.eval()(**tensors), predictor._model(**tensors)
+    torch.testing.assert_close(reloaded["loss"], trained["loss"], rtol=1e-4, atol=1e-5)
+
+    model.train().zero_grad()
+    model(**tensors)["loss"].backward()
+    assert [n for n, w in model.named_parameters() if w.requires_grad and w.grad is None] == []
+
+    if name == "ebm_nlp/crf_tagger":
+        output = predictor.predict_instance(instances[0])
+        assert len(output["tags"]) == len(instances[0]["tokens"])
+        return
+    together = predictor.predict(example_records)
+    alone = predictor.predict(example_records[1])
+    if "phrases" in alone:
+        assert [p["text"] for p in alone["phrases"]] == [p["text"] for p in together[1]["phrases"]]
+        return
+    assert alone["labels"] == together[1]["labels"]
+    assert set(alone["labels"]) - {None} <= set(model.labels)
+    for one, other in zip(alone["probabilities"], together[1]["probabilities"], strict=True):
+        assert one == pytest.approx(other, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "override",
+    [
+        {"model.contextualizer": None},
+        {"model.decoder": {"type": "softmax"}},
+        {"model.sentence_encoder.pooling": "max"},
+        {"model.sentence_encoder.pooling": "mean"},
+        {"model.sentence_encoder.encoder": {"type": "bigru", "hidden_size": 5}},
+        {"model.sentence_encoder": {"type": "cnn", "num_filters": 3, "ngram_filter_sizes": [1]}},
+        {"model.contextualizer": {"type": "gru", "hidden_size": 7, "bidirectional": True}},
+        {"model.decoder": {"type": "semi_crf"}},
+        {"model.decoder": {"type": "semi_crf", "span_scorer": {"type": "mlp"}}},
+    ],
+    ids=str,
+)
+def test_one_override_changes_one_slot(override, untrained):
+    plain, _ = untrained("nicta/jin")
+    model, batch = untrained("nicta/jin", override)
+    assert repr(model) != repr(plain) or model.sentence_encoder.get_output_dim() != 450
+    model(**batch)["loss"].backward()
+    assert all(weight.grad.isfinite().all() for weight in model.parameters())
+
+
+def test_without_pico_data_corpora_come_from_their_public_addresses(config_of):
+    for corpus in ("nicta", "pubmed_20k", "pubmed_pico", "csabstruct"):
+        params = config_of(f"{corpus}/hsln_cnn", PICO_DATA="")
+        assert params["train_data_path"].startswith("https://raw.githubusercontent.com/")
+
+
+def test_pico_vectors_swaps_the_word_vectors(config_of, tmp_path):
+    vectors = tmp_path / "vectors.txt"
+    vectors.write_text("the 1 0 0\nof 0 1 0\n")
+    for name in ("nicta/jin", "nicta/hsln_cnn"):
+        overrides = {
+            "trainer.num_epochs": 1,
+            "model.embedder.token_embedders.tokens.trainable": False,
+        }
+        params = config_of(name, overrides, PICO_VECTORS=str(vectors))
+        model = train_model(params, tmp_path / name, return_model=True)
+        the, of = (model.vocab.get_token_index(word) for word in ("the", "of"))
+        table = model.embedder.token_embedder_tokens.weight
+        assert table[the, 0] == table[of, 1] > 0
+        assert table[the, 2] == 0
+    vectors.unlink()
+    assert pico_allen.load(tmp_path / "nicta/jin/model.tar.gz").predict("Pain fell.")["labels"][0]

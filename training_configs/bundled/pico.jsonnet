@@ -1,0 +1,39 @@
+local bundled = import '../parts/bundled.libsonnet';
+local corpora = import '../parts/corpora.libsonnet';
+
+local nicta = {
+  background: ['A', 'C'],
+  population: ['P'],
+  intervention: ['I'],
+  outcome: ['O', 'R', 'C'],
+  'study design': ['M'],
+  other: ['A', 'I', 'O', 'M', 'R', 'C'],
+};
+local biorc800 = {
+  BACKGROUND: ['A'],
+  OBJECTIVE: ['A'],
+  METHODS: ['P', 'I', 'O', 'M'],
+  RESULTS: ['R'],
+  CONCLUSIONS: ['C'],
+  OTHER: [],
+};
+
+bundled.model(
+  corpora.headed_pico,
+  epochs=4,
+  train={
+    a_biorc800: bundled.prose_train { label_map: biorc800, repeat: 2 },
+    b_nicta: { path: corpora.nicta.train, label_map: nicta, repeat: 2 },
+    c_headed: { path: corpora.headed_pico.train, repeat: 2 },
+    d_ebm_nlp: {
+      path: corpora.ebm_nlp.train,
+      from_phrases: { labels: ['P', 'I', 'O'], always: ['A', 'R', 'C'], sparse: ['M'] },
+      tenths: std.range(0, 4),
+    },
+    e_structured: { path: corpora.built('pico'), tenths: std.range(0, 3) },
+  },
+  dev={
+    a_nicta: { path: corpora.nicta.dev, label_map: nicta },
+    b_headed: { path: corpora.headed_pico.dev },
+  },
+)
