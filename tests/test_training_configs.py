@@ -24,14 +24,16 @@ def built(allennlp, fixtures, tmp_path_factory):
     folder = tmp_path_factory.mktemp("built")
     source = fixtures / "corpora/structured_abstracts/train.jsonl"
     for scheme in ("roles", "pico"):
-        done = allennlp("build-corpus", source, "--scheme", scheme, "--output-dir", folder / scheme)
+        done = allennlp(
+            "build-corpus", source, "--scheme", scheme, "--output-dir", folder / "corpora" / scheme
+        )
         assert done.returncode == 0, done.stderr
     return str(folder)
 
 
 @pytest.mark.parametrize("name", CONFIGS)
 def test_config(name, config_of, built, example_records, tmp_path):
-    params = config_of(name, {"trainer.num_epochs": 1}, PICO_BUILT=built)
+    params = config_of(name, {"trainer.num_epochs": 1}, PICO_RUNS=built)
     params["model"].pop("initializer", None)
     model = train_model(params, tmp_path, force=True, return_model=True)
     predictor = pico_allen.load(
@@ -40,7 +42,7 @@ def test_config(name, config_of, built, example_records, tmp_path):
 
     reader = predictor._dataset_reader
     instances = list(
-        reader.read(config_of(name, PICO_BUILT=built).as_dict()["validation_data_path"])
+        reader.read(config_of(name, PICO_RUNS=built).as_dict()["validation_data_path"])
     )
     batch = Batch(instances)
     batch.index_instances(model.vocab)

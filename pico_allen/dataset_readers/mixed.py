@@ -74,6 +74,9 @@ class CorpusUse(FromParams):
         For each of the corpus's labels, the model's labels that it may stand for. An empty
         list allows them all.
     from_phrases : `LabelsFromPhrases`, optional
+    confusable : `list[str]`, optional
+        Labels that an abstract tells apart only if it uses them all. Otherwise each may stand
+        for any of them, as BACKGROUND may for OBJECTIVE where authors wrote one heading for both.
     repeat : `int`, optional (default = `1`)
         How often each abstract appears in an epoch.
     tenths : `list[int]`, optional
@@ -87,6 +90,7 @@ class CorpusUse(FromParams):
         self,
         label_map: dict[str, list[str]] | None = None,
         from_phrases: LabelsFromPhrases | None = None,
+        confusable: list[str] | None = None,
         repeat: int = 1,
         tenths: list[int] | None = None,
         hold_out_rest: bool = False,
@@ -95,6 +99,7 @@ class CorpusUse(FromParams):
             raise ConfigurationError(f"repeat must be at least 1, not {repeat}")
         self.label_map = label_map
         self.from_phrases = from_phrases
+        self.confusable = confusable or []
         self.repeat = repeat
         self.tenths = tenths
         self.hold_out_rest = hold_out_rest
@@ -107,6 +112,8 @@ class CorpusUse(FromParams):
     def relabel(self, abstract: Abstract) -> Abstract:
         if self.from_phrases:
             abstract = self.from_phrases(abstract)
+        if self.confusable:
+            abstract = self._widen(abstract)
         if self.label_map is None or abstract.labels is None:
             return abstract
         check_labels(abstract.labels, list(self.label_map))
@@ -116,6 +123,18 @@ class CorpusUse(FromParams):
             joined = tuple(dict.fromkeys(label for target in targets for label in target))
             labels.append(joined if joined and all(targets) else None)
         return replace(abstract, labels=labels)
+
+    def _widen(self, abstract: Abstract) -> Abstract:
+        labels = abstract.labels
+        if labels is None or all((label,) in labels for label in self.confusable):
+            return abstract
+        widened = [
+            tuple(dict.fromkeys([*each, *self.confusable]))
+            if each and not set(each).isdisjoint(self.confusable)
+            else each
+            for each in labels
+        ]
+        return replace(abstract, labels=widened)
 
 
 @DatasetReader.register("mixed")

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import Any
 
 from pico_allen.errors import InputError
+from pico_allen.formats.jsonl import parse_object
 from pico_allen.formats.streams import Location, display_name, open_text
 from pico_allen.text.abstract import Abstract
 from pico_allen.text.fields import MAX_SENTENCES
@@ -45,7 +45,7 @@ def read_corpus(path_or_url: Location, format: str | None = None) -> Iterator[tu
         try:
             if format is None:
                 format, lines = _detect(lines)
-            records = _json_records(lines) if format == "jsonl" else _text_records(lines, format)
+            records = _json_records(lines) if format == "jsonl" else text_records(lines, format)
             for record, number in records:
                 place = f"line {number}"
                 try:
@@ -99,18 +99,14 @@ def _json_records(lines: _Lines) -> Iterator[tuple[Any, int]]:
         if not line.strip():
             continue
         try:
-            record = json.loads(line)
-        except (ValueError, RecursionError) as error:
-            reason = getattr(error, "msg", "a value is too long or too deeply nested")
-            cause = f"not valid JSON ({reason}); each line must hold one whole JSON object"
-            raise InputError(cause, place=f"line {number}") from None
-        if not isinstance(record, dict):
-            cause = f"each line must hold one JSON object, but found {_excerpt(line)}"
-            raise InputError(cause, place=f"line {number}")
+            record = parse_object(line)
+        except InputError as error:
+            raise error.at(place=f"line {number}") from None
         yield record, number
 
 
-def _text_records(lines: _Lines, format: str) -> Iterator[tuple[dict[str, Any], int]]:
+def text_records(lines: _Lines, format: str) -> Iterator[tuple[dict[str, Any], int]]:
+    """The records of numbered `pubmed_rct` or `pubmed_pico` lines, with their first lines."""
     parse: Callable[[str], tuple[str, ...]] = (
         _rct_columns if format == "pubmed_rct" else _pico_columns
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from pico_allen.errors import InputError
-from pico_allen.formats.corpora import _text_records
+from pico_allen.formats.corpora import text_records
 from pico_allen.formats.reading import TOO_LARGE, Entry, Reading
 from pico_allen.formats.streams import MAX_RECORD_SIZE, TextStream
 
@@ -31,7 +31,7 @@ def _entry(block: list[tuple[int, str]], size: int, reading: Reading) -> list[En
         reading.skip(TOO_LARGE, block[0][0])
         return []
     try:
-        records = list(_text_records(iter(block), reading.format))
+        records = list(text_records(iter(block), reading.format))
     except InputError as error:
         reading.position += 1
         reading.report(error.at(reading.name))

@@ -51,7 +51,10 @@ class PhraseMetric(Metric):
                 {words_of(phrase) for phrase in side if phrase.label == label} - {()}
                 for side in (predicted, gold)
             )
-            levels = [(set().union(*ours), set().union(*theirs)), (ours, theirs)]
+            levels: list[tuple[set, set]] = [
+                (set().union(*ours), set().union(*theirs)),
+                (ours, theirs),
+            ]
             for level, (found, wanted) in enumerate(levels):
                 self._counts[level, index] += len(found & wanted), len(found), len(wanted)
 

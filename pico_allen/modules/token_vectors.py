@@ -13,9 +13,8 @@ from pico_allen.modules.perturbation import Tap, tap_transformer
 
 def transformers_in(module: torch.nn.Module) -> list[torch.nn.Module]:
     """The Hugging Face models that `module` holds, by AllenNLP's name for them."""
-    return [
-        each.transformer_model for each in module.modules() if hasattr(each, "transformer_model")
-    ]  # type: ignore[misc]
+    holders = [each for each in module.modules() if hasattr(each, "transformer_model")]
+    return [each.get_submodule("transformer_model") for each in holders]
 
 
 def _token_embedders(embedder: TextFieldEmbedder) -> dict[str, torch.nn.Module]:

@@ -12,6 +12,9 @@ from pico_allen.predictors.base import DECIMALS, AbstractPredictor, SharedBatche
 from pico_allen.text.abstract import Abstract
 from pico_allen.text.labels import segments_of
 
+# One abstract's best labels, marginals and segment probabilities.
+_Decoded = tuple[list[int], numpy.ndarray, numpy.ndarray]
+
 
 @Predictor.register("abstract_tagger")
 class AbstractTaggerPredictor(AbstractPredictor):
@@ -28,7 +31,7 @@ class AbstractTaggerPredictor(AbstractPredictor):
                 self._batches([reader.sentences_of(each) for each in abstracts], shared)
             )
 
-        decoded = {}
+        decoded: dict[int, _Decoded] = {}
         for members, batch in shared[key]:
             allowed = None
             if use_headings:
@@ -41,7 +44,7 @@ class AbstractTaggerPredictor(AbstractPredictor):
                 strict=True,
             )
             decoded.update(zip(members, rows, strict=True))
-        nothing = ([], numpy.empty((0, 0)), numpy.empty(0))
+        nothing: _Decoded = ([], numpy.empty((0, 0)), numpy.empty(0))
         return [
             self._describe(abstract, *decoded.get(index, nothing))
             for index, abstract in enumerate(abstracts)

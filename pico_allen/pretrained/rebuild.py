@@ -4,6 +4,7 @@ Rebuild a bundled model, from the root of a checkout:
     PICO_DATA=FOLDER python -m pico_allen.pretrained.rebuild roles
 
 It builds the corpus of structured abstracts, trains, calibrates on dev, and replaces the archive.
+`roles` and `pico` share a first stage, which is trained unless FOLDER has it already.
 """
 
 import argparse
@@ -25,18 +26,33 @@ def main() -> None:
     parser.add_argument("--trained", action="store_true", help="FOLDER/NAME is trained already")
     args = parser.parse_args()
 
-    run = args.folder / args.name
     if not args.trained:
-        built = args.folder / "corpora"
-        os.environ["PICO_BUILT"] = str(built)
+        os.environ["PICO_RUNS"] = str(args.folder)
         if args.name != "phrases":
-            source = Path(os.environ.get("PICO_DATA") or "data", "structured_abstracts/train.jsonl")
-            _run("build-corpus", source, "--scheme", args.name, "--output-dir", built / args.name)
-        _run("train", f"training_configs/bundled/{args.name}.jsonnet", "-s", run, "--force")
+            _prepare_start(args.folder)
+        _train(args.name, args.folder)
+    _pack(args.folder / args.name, args.output_file or Path(resolve(args.name)))
 
+
+def _prepare_start(folder: Path) -> None:
+    source = Path(os.environ.get("PICO_DATA") or "data", "structured_abstracts/train.jsonl")
+    for scheme in ("roles", "pico"):
+        _run(
+            "build-corpus", source, "--scheme", scheme, "--output-dir", folder / "corpora" / scheme
+        )
+    start = folder / "roles_start.tar.gz"
+    if not start.exists():
+        _train("roles_start", folder)
+        _pack(folder / "roles_start", start)
+
+
+def _train(name: str, folder: Path) -> None:
+    _run("train", f"training_configs/bundled/{name}.jsonnet", "-s", folder / name, "--force")
+
+
+def _pack(run: Path, target: Path) -> None:
     from pico_allen.pretrained.packing import pack
 
-    target = args.output_file or Path(resolve(args.name))
     print(f"wrote {target}, calibrated to {pack(run, target)}")
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from pico_allen.errors import InputError
+from pico_allen.formats.findings import are_phrases, is_span
 from pico_allen.search.fields import (
     LAST_YEAR,
     PICO_FIELDS,
@@ -90,7 +91,7 @@ def check_labelled(record: object) -> None:
     title, abstract = record.get("title") or "", record["abstract"]
     if not isinstance(title, str):
         raise InputError("'title' must be text")
-    if not all(_is_span(span, abstract) for span in record["offsets"]):
+    if not all(is_span(span, abstract) for span in record["offsets"]):
         raise InputError("'offsets' must be [start, end] pairs that lie within the abstract")
     sentences = [abstract[start:end] for start, end in record["offsets"]]
     if record.get("sentences", sentences) != sentences:
@@ -104,26 +105,10 @@ def check_labelled(record: object) -> None:
         ):
             raise InputError(f"'{key}' must have a text or null for each sentence")
     for key, text in (("phrases", abstract), ("title_phrases", title)):
-        phrases = record.get(key) or []
-        if not isinstance(phrases, list | tuple) or not all(
-            isinstance(phrase, Mapping)
-            and isinstance(phrase.get("label"), str)
-            and _is_span((phrase.get("start"), phrase.get("end")), text)
-            for phrase in phrases
-        ):
+        if not are_phrases(record.get(key) or [], text):
             raise InputError(f"each of '{key}' needs a label, and a start and an end in its text")
     if not isinstance(record.get("models") or {}, dict):
         raise InputError("'models' must give each model's name and checksum")
-
-
-def _is_span(span: Any, text: str) -> bool:
-    return (
-        isinstance(span, list | tuple)
-        and len(span) == 2
-        and isinstance(span[0], int)
-        and isinstance(span[1], int)
-        and 0 <= span[0] <= span[1] <= len(text)
-    )
 
 
 def _listed(label: Any) -> list[str]:

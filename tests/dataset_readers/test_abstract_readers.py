@@ -149,3 +149,11 @@ def test_unlabelled_abstracts_are_streamed_at_the_ratio(tmp_path):
     assert [len(epoch) for epoch in epochs] == [200] * 3
     assert len({text for epoch in epochs for text in epoch} - {LONG}) == 600
     assert pickle.loads(pickle.dumps(reader))._unlabelled.ratio == 100
+
+
+def test_confusable_labels_widen_unless_the_abstract_uses_them_all(tmp_path):
+    records = [{"sentences": ["One.", "Two."], "labels": list(each)} for each in ("BO", "BM")]
+    reader = reader_of("mixed", corpora={"a": {"confusable": ["B", "O"]}})
+    both, one = reader.read({"a": write(tmp_path / "a.jsonl", *records)})
+    assert both["labels"].labels == [("B",), ("O",)]
+    assert one["labels"].labels == [("B", "O"), ("M",)]

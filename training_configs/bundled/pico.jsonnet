@@ -36,4 +36,4 @@ bundled.model(
     a_nicta: { path: corpora.nicta.dev, label_map: nicta },
     b_headed: { path: corpora.headed_pico.dev },
   },
-)
+) + { model+: { initializer: { archive: bundled.start } } }

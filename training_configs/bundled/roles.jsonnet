@@ -1,32 +1,18 @@
+// The second stage of `roles`: a short run from roles_start, with more weight on prose.
 local bundled = import '../parts/bundled.libsonnet';
-local corpora = import '../parts/corpora.libsonnet';
 
-local biorc800 = { [label]: [label] for label in corpora.headed_roles.reader.labels } + { OTHER: [] };
-
-bundled.model(
-  corpora.headed_roles,
-  epochs=4,
-  train={
-    a_biorc800: bundled.prose_train { label_map: biorc800, repeat: 4 },
-    b_structured: { path: corpora.built('roles') },
-    c_nicta: { path: corpora.nicta.train, label_map: {
-      background: ['BACKGROUND', 'OBJECTIVE'],
-      population: ['OBJECTIVE', 'METHODS', 'RESULTS'],
-      intervention: ['OBJECTIVE', 'METHODS'],
-      outcome: ['METHODS', 'RESULTS', 'CONCLUSIONS'],
-      'study design': ['OBJECTIVE', 'METHODS'],
-      other: [],
-    } },
-    d_csabstruct: { path: corpora.csabstruct.train, label_map: {
-      background: ['BACKGROUND'],
-      objective: ['OBJECTIVE'],
-      method: ['METHODS'],
-      result: ['RESULTS', 'CONCLUSIONS'],
-      other: [],
-    } },
+(import 'roles_start.jsonnet') + {
+  dataset_reader+: { corpora+: {
+    a_biorc800+: { repeat: 5 },
+    // Authors often put their aim under "Background", and their background under "Objective".
+    b_structured+: { tenths: std.range(0, 2), confusable: ['BACKGROUND', 'OBJECTIVE'] },
+    c_nicta+: { tenths: std.range(0, 4) },
+    d_csabstruct+: { tenths: [0, 1] },
+  } },
+  model+: {
+    initializer: { archive: bundled.start },
+    adversarial: { epsilon: 12, weight: 1 },
+    token_dropout: 0.2,
   },
-  dev={
-    a_biorc800: bundled.prose_dev { label_map: biorc800, repeat: 4 },
-    b_headed: { path: corpora.headed_roles.dev },
-  },
-) + { model+: { adversarial: { epsilon: 8, weight: 1 } } }
+  trainer+: { num_epochs: 1, optimizer+: { lr: 1.5e-3 } },
+}

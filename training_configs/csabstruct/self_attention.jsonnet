@@ -8,5 +8,9 @@
     num_layers: 2,
     num_attention_heads: 4,
   } },
-  trainer+: { optimizer+: { lr: 1e-3 } },
+  trainer+: {
+    optimizer+: { lr: 1e-3 },
+    // That encoder skips this layer when it changes the size, and DDP waits for every gradient.
+    no_grad: ['feedforward_layer_norm_0'],
+  },
 }

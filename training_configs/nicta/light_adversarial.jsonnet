@@ -1,1 +1,1 @@
-(import 'hsln_cnn.jsonnet') + { model+: { adversarial: { epsilon: 4, weight: 0.3 } } }
+(import 'light.jsonnet') + { model+: { adversarial: { epsilon: 4, weight: 0.3 } } }

@@ -7,6 +7,9 @@ local paths(sources) = { [name]: sources[name].path for name in std.objectFields
 local uses(sources) = { [name]: sources[name] { path:: null } for name in std.objectFields(sources) };
 
 {
+  // The archive that roles_start.jsonnet trained. `roles` and `pico` go on from it.
+  start: corpora.runs + '/roles_start.tar.gz',
+
   // BIORC800's dev set is a test set here, so a fifth of its training file stands in for it.
   prose_train: { path: corpora.biorc800.train, tenths: std.range(0, 7), hold_out_rest: true },
   prose_dev: { path: corpora.biorc800.train, tenths: [8, 9] },

@@ -79,11 +79,10 @@ local pico = ['A', 'P', 'I', 'O', 'M', 'R', 'C'];
   biorc800: splits('biorc800/%s.jsonl'),
   ebm_nlp: splits('ebm_nlp/%s.jsonl'),
   structured_abstracts: splits('structured_abstracts/%s.jsonl'),
+  // PICO_RUNS names the folder where the bundled models are rebuilt.
+  runs: if std.extVar('PICO_RUNS') != '' then std.extVar('PICO_RUNS') else 'runs',
   // What `allennlp build-corpus` makes of structured_abstracts, in either scheme.
-  built(scheme):: (
-    local built = std.extVar('PICO_BUILT');
-    (if built != '' then built else 'runs/corpora') + '/' + scheme + '/train.jsonl'
-  ),
+  built(scheme):: $.runs + '/corpora/' + scheme + '/train.jsonl',
 
   // Every dev and test file that a model trained on several corpora must keep out of.
   // structured_abstracts' cover those of the two headed corpora.

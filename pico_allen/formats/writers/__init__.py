@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pico_allen.errors import InputError
 from pico_allen.files import PathLike, whole_file
+from pico_allen.formats.findings import showable
 from pico_allen.formats.labelled import Record
 
 __all__ = ["FORMATS", "check_output", "write"]
@@ -37,12 +38,13 @@ def write(records: Iterable[Record], path: PathLike) -> int:
     check_output(path)
     writer = import_module(f"{__name__}.{_MODULES[_format_of(path)]}")
     count = 0
+    verbatim = _format_of(path) == "jsonl"
 
     def counted() -> Iterator[Record]:
         nonlocal count
         for record in records:
             count += 1
-            yield record
+            yield record if verbatim else showable(record)
 
     try:
         with whole_file(path) as scratch:
