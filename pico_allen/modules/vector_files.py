@@ -28,6 +28,8 @@ def read_word_vectors(path: str, wanted: Container[str]) -> dict[str, numpy.ndar
     try:
         with _open(path) as stream:
             for word, vector in _entries(stream, wanted):
+                if not numpy.isfinite(vector).all():
+                    raise InputError(f"the vector of {word!r} holds NaN or infinity")
                 if word in wanted:
                     vectors[word] = vector
                 vectors.setdefault(word.lower(), vector)
@@ -63,17 +65,18 @@ def _entries(
     sample = stream.readline(64 * size + 1000).split()
     stream.seek(start)
     if len(sample) > 1 and b"".join(sample[-size:]).translate(None, b"0123456789.+-eE") == b"":
-        yield from _text_entries(stream, size, 2, wanted)
+        yield from _text_entries(stream, size, 2, wanted, count)
     else:
         yield from _binary_entries(stream, count, size, wanted)
 
 
 def _text_entries(
-    lines: Iterator[bytes], size: int, first_line: int, wanted: Container[str]
+    lines: Iterator[bytes], size: int, first_line: int, wanted: Container[str], count: int = 0
 ) -> Iterator[tuple[str, numpy.ndarray]]:
     for number, line in enumerate(lines, start=first_line):
         if not line.strip():
             continue
+        count -= 1
         # Splitting from the right keeps words that hold spaces, as some of GloVe's do.
         name, *values = line.rsplit(None, size)
         word = name.decode("utf-8", "replace")
@@ -86,6 +89,8 @@ def _text_entries(
             raise InputError(
                 f"expected a word and {size} numbers", None, f"line {number}"
             ) from None
+    if count > 0:
+        raise InputError(f"has {count} fewer vectors than its first line says")
 
 
 def _binary_entries(

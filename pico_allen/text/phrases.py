@@ -59,9 +59,12 @@ def _checked(phrase: Any, name: str, text: str, labels: Sequence[str]) -> tuple[
     label, start, end = phrase["label"], phrase["start"], phrase["end"]
     if label not in labels:
         raise InputError(f"{name} has unknown label {label!r}; the labels are {', '.join(labels)}")
-    if type(start) is not int or type(end) is not int or not 0 <= start < end <= len(text):
-        raise InputError(f"{name} runs from {start!r} to {end!r} in {len(text)} characters")
-    return label, start, end
+    # Tables with gaps in them save whole numbers as 5.0.
+    if not all(type(edge) in (int, float) and edge % 1 == 0 for edge in (start, end)):
+        raise InputError(f'{name} needs whole numbers as "start" and "end", not {start!r}, {end!r}')
+    if not 0 <= start < end <= len(text):
+        raise InputError(f"{name} runs from {start} to {end} in {len(text)} characters")
+    return label, int(start), int(end)
 
 
 def join_words(

@@ -68,6 +68,7 @@ def test_metrics_count_words_and_whole_phrases():
         ({"phrases": [{"label": "P"}]}, "item 1 .* must be an object"),
         ({"phrases": [{"label": "Z", "start": 0, "end": 3}]}, "unknown label 'Z'"),
         ({"phrases": [{"label": "P", "start": 0, "end": 99}]}, "from 0 to 99 in 10 characters"),
+        ({"phrases": [{"label": "P", "start": "0", "end": 2.5}]}, "needs whole numbers"),
     ],
 )
 def test_bad_phrases_name_their_line(extra, message, tmp_path):

@@ -46,6 +46,8 @@ def test_vector_files(content, compress, tmp_path):
         (b"a 1 2\nfell 1 x\n", "line 2"),
         (binary(b"")[:-3], "vector 4: ends before"),
         (b"\xba\x16\x4f\x2f\x0c", r"give its \.vec file"),
+        (b"3 2\nfell 1 2\n", "2 fewer vectors"),
+        (b"fell 1 nan\n", "'fell' holds NaN"),
         (b"a 1 2\n", "no vector for any word"),
     ],
 )

@@ -25,7 +25,7 @@ local setting(value, default) = if value != '' then value else default;
       validation_metric: '+sentence_f1',
       grad_norm: 5.0,
       use_amp: 'auto',
-      checkpointer: { keep_most_recent_by_count: 1, save_every_num_seconds: 300 },
+      checkpointer: { keep_most_recent_by_count: 1, save_every_num_batches: 500 },
       callbacks: [{ type: 'epoch_line' }],
     },
   },
