@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import torch
 from allennlp.modules import Seq2SeqEncoder
 from overrides import overrides
+from torch.nn import functional
 
 
 class BidirectionalRnn(Seq2SeqEncoder):
@@ -109,12 +110,36 @@ class MultiWidthCnn(Seq2SeqEncoder):
         return False
 
     def forward(self, inputs: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-        length = inputs.size(1)
+        inputs = inputs * mask.unsqueeze(-1)
+        # On a CPU, the backward pass of one matrix product takes half as long as a convolution's.
+        by_product = torch.is_grad_enabled() and inputs.is_cpu
+        features = self._by_product(inputs) if by_product else self._by_convolution(inputs)
+        return torch.cat(features, dim=-1).relu_()
+
+    def _by_convolution(self, inputs: torch.Tensor) -> list[torch.Tensor]:
         # Seen as a channels-last image, the input needs no transposing in memory.
         # Shape: (1, input_size, batch_size, length)
-        image = (inputs * mask.unsqueeze(-1)).unsqueeze(0).permute(0, 3, 1, 2)
-        features = [
-            convolution(image).permute(0, 2, 3, 1)[0, :, :length]
+        image = inputs.unsqueeze(0).permute(0, 3, 1, 2)
+        return [
+            convolution(image).permute(0, 2, 3, 1)[0, :, : inputs.size(1)]
             for convolution in self.convolutions
         ]
-        return torch.cat(features, dim=-1).relu_()
+
+    def _by_product(self, inputs: torch.Tensor) -> list[torch.Tensor]:
+        """Multiply each token by every column of every filter, then shift and add."""
+        # Each of shape (width, num_filters, input_size)
+        filters = [
+            each.get_parameter("weight")[:, :, 0].permute(2, 0, 1) for each in self.convolutions
+        ]
+        columns = torch.cat(filters)
+        widest, length = max(map(len, filters)), inputs.size(1)
+        padded = functional.pad(inputs, (0, 0, widest // 2, (widest - 1) // 2))
+        products = iter(
+            functional.linear(padded, columns.flatten(0, 1)).chunk(len(columns), dim=-1)
+        )
+        features = []
+        for convolution, width in zip(self.convolutions, map(len, filters), strict=True):
+            first = widest // 2 - width // 2
+            terms = (next(products)[:, at : at + length] for at in range(first, first + width))
+            features.append(sum(terms, start=convolution.get_parameter("bias")))
+        return features

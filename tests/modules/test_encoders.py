@@ -5,7 +5,7 @@ from allennlp.modules import Seq2VecEncoder
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 import pico_allen.components  # noqa: F401
-from pico_allen.modules.sequence_encoders import BiGru, BiLstm
+from pico_allen.modules.sequence_encoders import BiGru, BiLstm, MultiWidthCnn
 
 LENGTHS = torch.tensor([3, 1, 6])
 MASK = torch.arange(6) < LENGTHS.unsqueeze(1)
@@ -34,3 +34,15 @@ def test_padding_does_not_reach_a_sentence_vector(encoder, pooling):
     for row, length in enumerate(LENGTHS):
         alone = module(inputs[row : row + 1, :length], MASK[row : row + 1, :length])
         torch.testing.assert_close(together[row], alone[0])
+
+
+@pytest.mark.parametrize("widths", [(2, 3, 4), (1,), (5, 2)])
+@pytest.mark.parametrize("length", [1, 6])
+def test_the_cnn_gives_the_same_states_with_and_without_gradients(widths, length):
+    torch.manual_seed(0)
+    cnn = MultiWidthCnn(4, 3, widths)
+    inputs = torch.randn(2, length, 4)
+    mask = torch.arange(length) < torch.tensor([[length], [1]])
+    with torch.no_grad():
+        expected = cnn(inputs, mask)
+    torch.testing.assert_close(cnn(inputs, mask), expected)
