@@ -52,8 +52,17 @@ def sentence_scores(model: Any, abstracts: list[Abstract]) -> tuple[dict[str, fl
 
 
 def score_roles(model: Any, data: Path, split: str) -> None:
-    scores, _ = sentence_scores(model, corpus(data / f"headed_roles/{split}.txt"))
+    headed = corpus(data / f"headed_roles/{split}.txt")
+    scores, errors = sentence_scores(model, headed)
     show("headed_roles", scores, ["sentence_f1", "span_f1", "ece"])
+    print(f"  {errors.total()} errors, as (gold, predicted): {errors.most_common(4)}")
+    lenient = CorpusUse(confusable=["BACKGROUND", "OBJECTIVE"])
+    scores, _ = sentence_scores(model, list(map(lenient.relabel, headed)))
+    show(
+        "  where one heading covers background and objective, either",
+        scores,
+        ["sentence_f1", "span_f1"],
+    )
     if split == "test":
         prose = corpus(data / "biorc800/dev.jsonl")
     else:

@@ -11,7 +11,9 @@ from pico_allen.models.abstract_tagger import AbstractTagger
 from pico_allen.models.phrase_tagger import PhraseTagger
 
 _TEMPERATURES = [round(0.05 * step, 2) for step in range(12, 51)]
-_THRESHOLDS = [round(0.05 * step, 2) for step in range(4, 15)]
+_THRESHOLDS = [round(0.05 * step, 2) for step in range(4, 19)]
+# Precision counts twice as much as recall: labels merged from a crowd's cover too many words.
+_BETA = 0.5
 
 
 @torch.no_grad()
@@ -39,13 +41,14 @@ def _for_sentences(model: AbstractTagger, tensors: dict[str, Any]) -> dict[str, 
 
 
 def _for_phrases(model: PhraseTagger, tensors: dict[str, Any]) -> dict[str, Any]:
-    """The likeliest temperature, and then each label's threshold with the best F1 over tokens."""
+    """The likeliest temperature, then each label's threshold with the best F-score over tokens."""
     scores = model.token_scores(tensors["sentences"])
     gold = torch.from_numpy(numpy.concatenate([e.targets for e in tensors["example"].examples]))
     cross_entropy = torch.nn.functional.binary_cross_entropy_with_logits
     temperature = min(_TEMPERATURES, key=lambda t: cross_entropy(scores / t, gold.float()).item())
     # Shape: (num_thresholds, total_tokens, num_labels)
     chosen = (scores / temperature).sigmoid() >= torch.tensor(_THRESHOLDS).view(-1, 1, 1)
-    f1 = 2 * (chosen & gold).sum(dim=1) / (chosen.sum(dim=1) + gold.sum(dim=0)).clamp(min=1)
-    best = [_THRESHOLDS[index] for index in f1.argmax(dim=0).tolist()]
+    weighted = (chosen.sum(dim=1) + _BETA**2 * gold.sum(dim=0)).clamp(min=1)
+    f_score = (1 + _BETA**2) * (chosen & gold).sum(dim=1) / weighted
+    best = [_THRESHOLDS[index] for index in f_score.argmax(dim=0).tolist()]
     return {"temperature": temperature, "thresholds": dict(zip(model.labels, best, strict=True))}

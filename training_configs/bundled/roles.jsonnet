@@ -9,6 +9,8 @@ local bundled = import '../parts/bundled.libsonnet';
     c_nicta+: { tenths: std.range(0, 4) },
     d_csabstruct+: { tenths: [0, 1] },
   } },
+  // The temperature is fitted on dev, where prose should count most.
+  validation_dataset_reader+: { corpora+: { a_biorc800+: { repeat: 16 } } },
   model+: {
     initializer: { archive: bundled.start },
     adversarial: { epsilon: 12, weight: 1 },
