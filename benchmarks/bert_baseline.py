@@ -15,8 +15,10 @@ def abstracts_per_second(abstracts: list[Abstract], sample: int = 24) -> float:
     Loading and tokenising are left out. The rate is scaled by characters from the sample to all.
     """
     import torch
-    from transformers import AutoModel, AutoTokenizer
+    from transformers import AutoModel, AutoTokenizer, logging
 
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
     bodies = [body for abstract in abstracts if (body := abstract.bodies())]
     chosen = random.Random(0).sample(bodies, min(sample, len(bodies)))
     tokenizer, model = AutoTokenizer.from_pretrained(MODEL), AutoModel.from_pretrained(MODEL)

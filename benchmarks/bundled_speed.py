@@ -26,7 +26,7 @@ def main() -> None:
         baselines, runs = [abstracts_per_second(abstracts)], {}
         for name in args.models:
             runs[name] = measure("predict", name, args.input, *output)
-            baselines.append(abstracts_per_second(abstracts))
+        baselines.append(abstracts_per_second(abstracts))
         baseline = statistics.median(baselines)
         print(f"{len(abstracts)} abstracts, {os.cpu_count()} cores; BERT: {baseline:.2f} a second")
         for name, (seconds, memory) in runs.items():

@@ -1,4 +1,5 @@
 import json
+import logging
 import os
 import re
 import subprocess
@@ -113,3 +114,16 @@ def allennlp():
         return subprocess.run(command, capture_output=True, text=True, check=False, **options)
 
     return run
+
+
+@pytest.fixture(autouse=True)
+def _own_log_handlers():
+    """`train_model` leaves handlers on the root logger that write to its test's closed streams."""
+    root = logging.getLogger()
+    before, level = set(root.handlers), root.level
+    yield
+    for handler in set(root.handlers) - before:
+        if type(handler).__module__ == "logging":
+            root.removeHandler(handler)
+            handler.close()
+    root.setLevel(level)

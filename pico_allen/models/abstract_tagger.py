@@ -1,5 +1,6 @@
 """The one tagger behind every sentence-labelling system."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -16,7 +17,7 @@ from allennlp.modules import (
 )
 from overrides import overrides
 
-from pico_allen.dataset_readers.batching import SentenceBatch, in_abstracts
+from pico_allen.dataset_readers.batching import SentenceBatch, SentenceGroup, in_abstracts
 from pico_allen.dataset_readers.labels_field import NAMESPACE, LabelBatch
 from pico_allen.metrics.sentence_labels import SentenceLabelMetric
 from pico_allen.models.starting_weights import StartingWeights
@@ -28,6 +29,7 @@ from pico_allen.modules.adversarial import (
     with_adversarial_loss,
 )
 from pico_allen.modules.decoders import Decoder
+from pico_allen.modules.lookup import encode_by_lookup
 from pico_allen.modules.perturbation import Tap
 from pico_allen.modules.sentence_embedders import SentenceEmbedder
 from pico_allen.modules.slots import fill_slot
@@ -150,12 +152,21 @@ class AbstractTagger(Model):
         groups = sentences["groups"]
         if not groups:
             raise ConfigurationError("this embedder needs dataset_reader.token_indexers")
+        encoded = None
+        if not (self.training or torch.is_grad_enabled() or tap) and sentences["mask"].is_cpu:
+            encoded = encode_by_lookup(self.embedder, self.sentence_encoder, groups)
+        if encoded is None:
+            encoded = self._encode(groups, tap)
+        return torch.cat(encoded).index_select(0, sentences["order"])
+
+    def _encode(self, groups: Sequence[SentenceGroup], tap: Tap | None) -> list[torch.Tensor]:
+        assert self.sentence_encoder is not None
         encoded = []
         for group, tokens in zip(groups, embed_groups(self.embedder, groups, tap), strict=True):
             if self.training and self._embedding_dropout.p:
                 tokens = self._embedding_dropout(tokens)
             encoded.append(self.sentence_encoder(self._token_dropout(tokens), group["mask"]))
-        return torch.cat(encoded).index_select(0, sentences["order"])
+        return encoded
 
     @overrides(check_signature=False)
     def forward(  # type: ignore[override]

@@ -58,8 +58,10 @@ class PooledEncoder(Seq2VecEncoder):
         return self._output_dim
 
     def forward(self, tokens: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-        # Shape: (num_sentences, num_tokens, hidden_dim)
-        states = self.encoder(tokens, mask)
+        return self.pool(self.encoder(tokens, mask), mask)
+
+    def pool(self, states: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+        """One vector a sentence, from states of shape (num_sentences, num_tokens, hidden_dim)."""
         if self._pooling == "max":
             return masked_max(states, mask.unsqueeze(-1), dim=1)
         if self._pooling == "mean":

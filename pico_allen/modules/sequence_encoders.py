@@ -7,6 +7,8 @@ from allennlp.modules import Seq2SeqEncoder
 from overrides import overrides
 from torch.nn import functional
 
+_BAND = 32
+
 
 class BidirectionalRnn(Seq2SeqEncoder):
     """
@@ -42,6 +44,18 @@ class BidirectionalRnn(Seq2SeqEncoder):
         return True
 
     def forward(self, inputs: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+        if len(inputs) < 2 * _BAND or not inputs.is_cpu or mask.float().mean() > 0.75:
+            return self._run(inputs, mask)
+        # Much of this batch is padding, so sequences go in bands of about the same length.
+        lengths, order = mask.sum(dim=1).sort(descending=True)
+        bands = []
+        for rows, longest in zip(order.split(_BAND), lengths[::_BAND].tolist(), strict=True):
+            length = max(longest, 1)
+            states = self._run(inputs[rows, :length], mask[rows, :length])
+            bands.append(functional.pad(states, (0, 0, 0, mask.size(1) - length)))
+        return torch.cat(bands).index_select(0, order.argsort())
+
+    def _run(self, inputs: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
         batch_size, length, _ = inputs.shape
         # Shape: (length, 1) and (length, batch_size)
         steps = torch.arange(length, device=inputs.device).unsqueeze(1)
@@ -116,6 +130,11 @@ class MultiWidthCnn(Seq2SeqEncoder):
         features = self._by_product(inputs) if by_product else self._by_convolution(inputs)
         return torch.cat(features, dim=-1).relu_()
 
+    def filters(self) -> list[torch.Tensor]:
+        """The weights of each width, as (width, num_filters, input_size)."""
+        weights = (each.get_parameter("weight") for each in self.convolutions)
+        return [each[:, :, 0].permute(2, 0, 1) for each in weights]
+
     def _by_convolution(self, inputs: torch.Tensor) -> list[torch.Tensor]:
         # Seen as a channels-last image, the input needs no transposing in memory.
         # Shape: (1, input_size, batch_size, length)
@@ -127,10 +146,7 @@ class MultiWidthCnn(Seq2SeqEncoder):
 
     def _by_product(self, inputs: torch.Tensor) -> list[torch.Tensor]:
         """Multiply each token by every column of every filter, then shift and add."""
-        # Each of shape (width, num_filters, input_size)
-        filters = [
-            each.get_parameter("weight")[:, :, 0].permute(2, 0, 1) for each in self.convolutions
-        ]
+        filters = self.filters()
         columns = torch.cat(filters)
         widest, length = max(map(len, filters)), inputs.size(1)
         padded = functional.pad(inputs, (0, 0, widest // 2, (widest - 1) // 2))

@@ -17,13 +17,13 @@ def transformers_in(module: torch.nn.Module) -> list[torch.nn.Module]:
     return [each.get_submodule("transformer_model") for each in holders]
 
 
-def _token_embedders(embedder: TextFieldEmbedder) -> dict[str, torch.nn.Module]:
+def token_embedders(embedder: torch.nn.Module) -> dict[str, torch.nn.Module]:
     return getattr(embedder, "_token_embedders", {})
 
 
 def observe_tokens(embedder: TextFieldEmbedder, groups: Sequence[SentenceGroup]) -> None:
     """Tell the embedder's tables which tokens a training batch has."""
-    for name, table in _token_embedders(embedder).items():
+    for name, table in token_embedders(embedder).items():
         if isinstance(table, EmbeddingTable):
             table.observe(torch.cat([g["tokens"][name]["tokens"][g["mask"]] for g in groups]))
 
@@ -32,7 +32,7 @@ def embed_groups(
     embedder: TextFieldEmbedder, groups: Sequence[SentenceGroup], tap: Tap | None = None
 ) -> Iterator[torch.Tensor]:
     """Each group's token vectors, of shape (group_size, num_tokens, embedding_dim)."""
-    parts = _token_embedders(embedder).values()
+    parts = token_embedders(embedder).values()
     only_tables = parts and all(isinstance(part, EmbeddingTable | Embedding) for part in parts)
     if only_tables and embedder.training:
         yield from _look_up_together(embedder, groups, tap)

@@ -46,3 +46,11 @@ def test_the_cnn_gives_the_same_states_with_and_without_gradients(widths, length
     with torch.no_grad():
         expected = cnn(inputs, mask)
     torch.testing.assert_close(cnn(inputs, mask), expected)
+
+
+def test_a_large_ragged_batch_gives_the_states_of_small_ones():
+    torch.manual_seed(0)
+    rnn, inputs = BiLstm(3, 2), torch.randn(70, 9, 3)
+    mask = torch.arange(9) < torch.randint(0, 10, (70, 1))
+    apart = [rnn(*pair) for pair in zip(inputs.split(7), mask.split(7), strict=True)]
+    torch.testing.assert_close(rnn(inputs, mask), torch.cat(apart))
