@@ -45,7 +45,8 @@ class PhraseTagger(Model):
     dropout : `float`, optional (default = `0.0`)
     token_dropout : `float`, optional (default = `0.0`)
     thresholds : `dict[str, float]`, optional
-        The probability from which a word has a label; 0.5 where none is given.
+        The mean probability that a phrase's words must reach; 0.5 where none is given. A phrase
+        extends over the words that reach this or 0.5, whichever is lower.
     temperature : `float`, optional (default = `1.0`)
         Divides the scores outside training.
     initializer : `StartingWeights`, optional
@@ -114,7 +115,8 @@ class PhraseTagger(Model):
         tokens = scores.sigmoid().cpu().numpy()
         # Shape: (num_labels, total_words)
         probabilities = numpy.add.reduceat(tokens, counts.cumsum() - counts).T / counts
-        chosen = probabilities >= numpy.array([[self.thresholds[each]] for each in self.labels])
+        floors = numpy.array([[min(self.thresholds[each], 0.5)] for each in self.labels])
+        chosen = probabilities >= floors
         results = []
         end = 0
         for example in examples:
@@ -125,8 +127,8 @@ class PhraseTagger(Model):
                     for first, last in join_words(line.text, words, picks[start:end].nonzero()[0]):
                         edges = line.start + words[first][0], line.start + words[last][1]
                         within = row[start + first : start + last + 1].tolist()
-                        phrase = Phrase(label, *edges, line.in_title)
-                        found.append((phrase, sum(within) / len(within)))
+                        if (mean := sum(within) / len(within)) >= self.thresholds[label]:
+                            found.append((Phrase(label, *edges, line.in_title), mean))
             results.append(sorted(found, key=lambda each: (each[0].start, each[0].end)))
         return results
 

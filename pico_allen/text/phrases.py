@@ -9,6 +9,13 @@ from pico_allen.errors import InputError
 from pico_allen.text.abstract import Abstract
 
 _CLOSERS = {"(": ")", "[": "]"}
+_HYPHENS = "-\u2010\u2011"
+# In lower case only, so that "vitamin A" keeps its last word.
+_FUNCTION_WORDS = frozenset(
+    {"a", "an", "the", "and", "or", "but", "of", "in", "on", "at", "to", "for", "from", "by"}
+    | {"with", "as", "than", "that", "which", "who", "whom", "was", "were", "is", "are", "be"}
+    | {"been", "had", "has", "have", "their", "its", "per"}
+)
 
 
 class Phrase(NamedTuple):
@@ -73,18 +80,39 @@ def join_words(
     """
     The first and last word of each phrase in a line, given the sorted indices of chosen words.
 
-    A phrase loses the punctuation at its ends, but keeps a `%` and closes its brackets.
+    A phrase takes in the whole of a hyphenated word. It loses the punctuation and function words
+    at its ends, but keeps a `%` and closes its brackets.
     """
+
+    def is_loose(index: int) -> bool:
+        start, end = words[index][:2]
+        is_function_word = text[start:end] in _FUNCTION_WORDS
+        hyphenated = is_hyphen(index - 1) or is_hyphen(index + 1)
+        return not text[start].isalnum() or (is_function_word and not hyphenated)
+
+    def is_hyphen(index: int) -> bool:
+        if not 0 < index < len(words) - 1:
+            return False
+        at = words[index][0]
+        return text[at] in _HYPHENS and text[at - 1].isalnum() and text[at + 1].isalnum()
+
     runs: list[list[int]] = []
-    for index in chosen.tolist():
-        if runs and runs[-1][1] == index - 1:
-            runs[-1][1] = index
+    for first in chosen.tolist():
+        if (runs and runs[-1][1] >= first) or is_hyphen(first):
+            continue
+        last = first
+        while is_hyphen(last + 1):
+            last += 2
+        while is_hyphen(first - 1):
+            first -= 2
+        if runs and runs[-1][1] >= first - 1:
+            runs[-1][1] = last
         else:
-            runs.append([index, index])
+            runs.append([first, last])
     for first, last in runs:
-        while first <= last and not text[words[first][0]].isalnum():
+        while first <= last and is_loose(first):
             first += 1
-        while first <= last and not text[words[last][0]].isalnum():
+        while first <= last and is_loose(last):
             last -= 1
         if first > last:
             continue

@@ -41,6 +41,9 @@ def test_it_learns_the_exact_phrases_of_its_training_data(config_of, fixtures, t
         ("Adults ( n = 40 ) , slept", [0, 1, 2, 3, 4], ["Adults ( n = 40 )"]),
         (", saline 0.9 % and tea .", [0, 1, 2, 5, 6], ["saline 0.9 %", "tea"]),
         ("a , b", [1], []),
+        ("of vitamin A and", [0, 1, 2, 3], ["vitamin A"]),
+        ("evidence-based care in-patients", [2, 3], ["evidence-based care"]),
+        ("in-patients , day-to-day life -", [2, 4, 8, 10], ["in-patients", "day-to-day"]),
     ],
 )
 def test_phrases_end_on_words_or_what_closes_them(text, chosen, expected):
