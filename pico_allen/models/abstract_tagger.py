@@ -202,6 +202,8 @@ class AbstractTagger(Model):
         if unlabelled is not None and virtual is None:
             raise ConfigurationError("dataset_reader.unlabelled needs model.virtual_adversarial")
         observe_tokens(self.embedder, sentences["groups"])
+        if isinstance(self.embedder, SentenceEmbedder):
+            self.embedder.observe(sentences["texts"])
         if self._adversarial is None and virtual is None:
             return -self.distribution(sentences).log_likelihood(allowed).mean()
 

@@ -13,6 +13,7 @@ from overrides import overrides
 from torch.nn.utils.rnn import pad_sequence
 
 from pico_allen.modules.perturbation import Tap, tap_transformer
+from pico_allen.modules.standardiser import Standardiser
 from pico_allen.modules.vector_cache import VectorCache, fingerprint
 
 _TOKENS_A_PASS = 2048
@@ -28,6 +29,9 @@ class SentenceEmbedder(TextFieldEmbedder):
     def forward(self, texts: list[list[str]], tap: Tap | None = None) -> torch.Tensor:  # type: ignore[override]
         """The abstracts' sentences in reading order, as (total_sentences, output_dim)."""
         raise NotImplementedError
+
+    def observe(self, texts: list[list[str]]) -> None:
+        """Called once with each training batch, before its passes."""
 
 
 class _TransformerEmbedder(SentenceEmbedder):
@@ -106,6 +110,9 @@ class FrozenTransformer(_TransformerEmbedder):
     cache_directory : `str`, optional (default = `"~/.cache/pico_allen"`)
     max_length : `int`, optional
         A window below the model's own. A longer sentence gets the mean of its parts' vectors.
+    standardise : `bool`, optional (default = `False`)
+        Give each dimension mean 0 and variance 1 over the first training sentences. Some
+        encoders' [CLS] vectors vary too little to learn from without it.
     """
 
     def __init__(
@@ -115,8 +122,10 @@ class FrozenTransformer(_TransformerEmbedder):
         pooling: str = "cls",
         cache_directory: str = "~/.cache/pico_allen",
         max_length: int | None = None,
+        standardise: bool = False,
     ) -> None:
         super().__init__(model_name, max_length)
+        self.standardiser = Standardiser(self.get_output_dim()) if standardise else None
         states = self._config.num_hidden_layers + 1
         if pooling not in ("cls", "mean") or not -states <= layer < states:
             raise ConfigurationError(
@@ -147,16 +156,25 @@ class FrozenTransformer(_TransformerEmbedder):
 
     @overrides(check_signature=False)
     def forward(self, texts: list[list[str]], tap: Tap | None = None) -> torch.Tensor:  # type: ignore[override]
-        sentences = [sentence for abstract in texts for sentence in abstract]
-        if self.caching:
-            vectors = self._cache.fetch(sentences, self._compute_exactly).to(self._anchor.device)
-        else:
-            vectors = self._compute(sentences)
+        vectors = self._vectors(texts)
+        if self.standardiser is not None:
+            vectors = self.standardiser(vectors)
         if tap is None:
             return vectors
         owners = [index for index, abstract in enumerate(texts) for _ in abstract]
         abstracts = torch.tensor(owners, device=vectors.device)
         return tap(vectors, torch.ones_like(abstracts, dtype=torch.bool), abstracts)
+
+    @overrides
+    def observe(self, texts: list[list[str]]) -> None:
+        if self.standardiser is not None and not self.standardiser.is_settled():
+            self.standardiser.observe(self._vectors(texts))
+
+    def _vectors(self, texts: list[list[str]]) -> torch.Tensor:
+        sentences = [sentence for abstract in texts for sentence in abstract]
+        if self.caching:
+            return self._cache.fetch(sentences, self._compute_exactly).to(self._anchor.device)
+        return self._compute(sentences)
 
     def _compute_exactly(self, sentences: list[str]) -> torch.Tensor:
         with torch.autocast(self._anchor.device.type, enabled=False):

@@ -75,3 +75,14 @@ def test_an_archive_needs_nothing_outside_itself(name, config_of, tiny_encoder, 
         rough = pico_allen.load(archive, **settings).predict(text)["probabilities"]
         assert rough != full["probabilities"]
         assert rough[0] == pytest.approx(full["probabilities"][0], abs=0.05)
+
+
+def test_frozen_vectors_are_standardised_over_the_training_batches(untrained):
+    model, batch = untrained("nicta/yamada")
+    first = batch["sentences"]["texts"]
+    second = [["Pain fell.", "Sleep improved in adults."]]
+    model(**batch)
+    model.embedder.observe(second)
+    variance, mean = torch.var_mean(model.embedder(first + second), dim=0, correction=0)
+    torch.testing.assert_close(mean, torch.zeros_like(mean), atol=1e-3, rtol=0)
+    torch.testing.assert_close(variance, torch.ones_like(mean), atol=1e-2, rtol=0)

@@ -13,6 +13,8 @@ function(name)
         type: 'frozen_transformer',
         model_name: base.encoder('bionlp/bluebert_pubmed_uncased_L-12_H-768_A-12'),
         layer: -2,
+        // Ours. It only rescales the BiLSTM's input, but without it SGD cannot learn from MiniLM.
+        standardise: true,
       },
       contextualizer: { type: 'bilstm', hidden_size: 100 },
       decoder: decoder,
