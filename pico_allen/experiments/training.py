@@ -137,7 +137,7 @@ def _predictions(run: Run, test_path: str, device: int | None) -> Iterator[dict[
         device = run.config["trainer"].get("cuda_device")
     if device is None:
         device = 0 if torch.cuda.is_available() else -1
-    predictor = pico_allen.load(run.folder, cuda_device=device)
+    predictor = pico_allen.load(run.folder, cuda_device=device, cache_vectors=True)
     abstracts = [abstract for abstract, _ in read_corpus(test_path)]
     for start in range(0, len(abstracts), _PREDICTION_BATCH):
         batch = abstracts[start : start + _PREDICTION_BATCH]

@@ -37,6 +37,9 @@ class AbstractPredictor(Predictor):
         Do not let authors' headings limit the labels.
     precision : `str`, optional (default = `"full"`)
         For transformer archives, "int8" on a CPU or "half" on a GPU.
+    cache_vectors : `bool`, optional (default = `False`)
+        Use a frozen transformer's vector cache. New text is seldom seen twice, and would grow
+        it without end.
     """
 
     def __init__(
@@ -46,13 +49,13 @@ class AbstractPredictor(Predictor):
         frozen: bool = True,
         ignore_headings: bool = False,
         precision: str = "full",
+        cache_vectors: bool = False,
     ) -> None:
         super().__init__(model, dataset_reader, frozen)
         self._ignore_headings = ignore_headings
         for module in model.modules():
             if isinstance(module, FrozenTransformer):
-                # New text is seldom seen twice, and would grow the cache without end.
-                module.caching = False
+                module.caching = cache_vectors
         self._autocast = set_precision(model, precision)
 
     @property

@@ -6,6 +6,7 @@ from allennlp.commands.train import train_model
 from transformers import AutoModel, AutoTokenizer
 
 import pico_allen
+from pico_allen.formats.corpora import read_corpus
 from pico_allen.modules.sentence_embedders import FrozenTransformer, JointTransformer
 
 SENTENCES = ["The trial was small.", "It was a trial of the patients in the trial.", "No."]
@@ -86,3 +87,13 @@ def test_frozen_vectors_are_standardised_over_the_training_batches(untrained):
     variance, mean = torch.var_mean(model.embedder(first + second), dim=0, correction=0)
     torch.testing.assert_close(mean, torch.zeros_like(mean), atol=1e-3, rtol=0)
     torch.testing.assert_close(variance, torch.ones_like(mean), atol=1e-2, rtol=0)
+
+
+@pytest.mark.parametrize("cache_vectors", [False, True])
+def test_a_predictor_skips_the_transformer_only_if_asked(cache_vectors, config_of, tmp_path):
+    params = config_of("nicta/yamada", {"trainer.num_epochs": 1})
+    abstracts = [abstract for abstract, _ in read_corpus(params["validation_data_path"])]
+    train_model(params, tmp_path)
+    predictor = pico_allen.load(tmp_path, cache_vectors=cache_vectors)
+    predictor.label_abstracts(abstracts)
+    assert bool(predictor._model.embedder._loaded) != cache_vectors
