@@ -24,14 +24,17 @@ GROUPS = {
         "crf": {"model.decoder": {"type": "crf", "hidden_dim": None}},
         "semi_crf": {},
     },
-    "hsln_cnn": {"plain": {}, "adversarial": ADVERSARIAL, "both": ADVERSARIAL | VIRTUAL},
+    "light": {"plain": {}, "adversarial": ADVERSARIAL, "both": ADVERSARIAL | VIRTUAL},
 }
 
 
 def trainer_of(config: str, overrides: dict[str, Any], abstracts: int, folder: str) -> Any:
     shared = {"dataset_reader.max_instances": abstracts, "trainer.checkpointer": None}
     params = Params.from_file(CONFIGS / f"{config}.jsonnet", shared | overrides)
-    return TrainModel.from_params(params, serialization_dir=folder, local_rank=0).trainer
+    trainer = TrainModel.from_params(params, serialization_dir=folder, local_rank=0).trainer
+    for callback in trainer._callbacks:
+        callback.on_start(trainer)
+    return trainer
 
 
 def seconds(action: Callable[..., Any], *arguments: Any, **keywords: Any) -> tuple[float, Any]:

@@ -27,6 +27,10 @@ class Terminated(KeyboardInterrupt):
 
 def run() -> NoReturn:
     """Run the command line as the whole of this process."""
+    if sys.argv[1:2] in (["predict"], ["label"], ["index"]):
+        # oneDNN keeps a kernel for each shape of input, and new text keeps bringing new shapes.
+        for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+            os.environ.setdefault(variable, "8")
     signal.signal(signal.SIGTERM, _raise_terminated)
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=lambda: signal.signal(signal.SIGTERM, signal.SIG_DFL))
