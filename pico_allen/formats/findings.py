@@ -34,6 +34,18 @@ def are_phrases(phrases: Any, text: str) -> bool:
     )
 
 
+def labels_in(value: Any) -> list[Any]:
+    """A sentence's labels, whether it has none, one or a list."""
+    if value is None:
+        return []
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def is_label(value: Any) -> bool:
+    """Whether `value` is null, a text or a list of texts."""
+    return all(isinstance(name, str) for name in labels_in(value))
+
+
 def showable(record: Record) -> Record:
     """
     The record with every finding in the form that a model gives.
@@ -61,8 +73,8 @@ def showable(record: Record) -> Record:
             shown[key] = [_completed(phrase, text) for phrase in record[key]]
     for prefix in ("", "pico_"):
         has_each(f"{prefix}probabilities", _is_distribution)
-        if has_each(key := f"{prefix}labels", _is_label):
-            shown[key] = [next(iter(row), None) if _is_list(row) else row for row in record[key]]
+        if has_each(key := f"{prefix}labels", is_label):
+            shown[key] = [next(iter(labels_in(row)), None) for row in record[key]]
     return shown
 
 
@@ -73,14 +85,6 @@ def _completed(phrase: Record, text: str) -> Record:
         "text": text[phrase["start"] : phrase["end"]],
         "probability": probability if isinstance(probability, int | float) else 1.0,
     }
-
-
-def _is_list(value: Any) -> bool:
-    return isinstance(value, list | tuple)
-
-
-def _is_label(value: Any) -> bool:
-    return all(isinstance(name, str) for name in (value if _is_list(value) else [value]))
 
 
 def _is_distribution(value: Any) -> bool:

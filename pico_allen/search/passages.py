@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from pico_allen.errors import InputError
-from pico_allen.formats.findings import are_phrases, is_span
+from pico_allen.formats.findings import are_phrases, is_label, is_span, labels_in
 from pico_allen.search.fields import (
     LAST_YEAR,
     PICO_FIELDS,
@@ -51,10 +51,10 @@ def passages_of(record: Record) -> Iterator[Passage]:
     rows = zip(record["offsets"], *columns, strict=True)
     for sentence, ((start, end), heading, label, pico_label) in enumerate(rows):
         start += _heading_length(abstract[start:end], heading)
-        layers = [Layer(field_of(name), False) for name in _listed(label)]
+        layers = [Layer(field_of(name), False) for name in labels_in(label)]
         layers = layers or [Layer(UNLABELLED, False)]
         layers += [
-            Layer(PICO_FIELDS[name], True) for name in _listed(pico_label) if name in PICO_FIELDS
+            Layer(PICO_FIELDS[name], True) for name in labels_in(pico_label) if name in PICO_FIELDS
         ]
         for layer in layers:
             yield Passage(layer, abstract[start:end], start, sentence)
@@ -101,7 +101,7 @@ def check_labelled(record: object) -> None:
         if values is not None and not (
             isinstance(values, list | tuple)
             and len(values) == len(sentences)
-            and all(isinstance(name, str) for value in values for name in _listed(value))
+            and all(map(is_label, values))
         ):
             raise InputError(f"'{key}' must have a text or null for each sentence")
     for key, text in (("phrases", abstract), ("title_phrases", title)):
@@ -109,12 +109,6 @@ def check_labelled(record: object) -> None:
             raise InputError(f"each of '{key}' needs a label, and a start and an end in its text")
     if not isinstance(record.get("models") or {}, dict):
         raise InputError("'models' must give each model's name and checksum")
-
-
-def _listed(label: Any) -> list[str]:
-    if label is None:
-        return []
-    return list(label) if isinstance(label, list | tuple) else [label]
 
 
 def _label_names(record: Record) -> list[str]:
