@@ -9,20 +9,12 @@ local nicta = {
   'study design': ['M'],
   other: ['A', 'I', 'O', 'M', 'R', 'C'],
 };
-local biorc800 = {
-  BACKGROUND: ['A'],
-  OBJECTIVE: ['A'],
-  METHODS: ['P', 'I', 'O', 'M'],
-  RESULTS: ['R'],
-  CONCLUSIONS: ['C'],
-  OTHER: [],
-};
 
 bundled.model(
   corpora.headed_pico,
   epochs=4,
   train={
-    a_biorc800: bundled.prose_train { label_map: biorc800, repeat: 2 },
+    a_biorc800: bundled.prose_train { label_map: corpora.biorc800_as_pico, repeat: 2 },
     b_nicta: { path: corpora.nicta.train, label_map: nicta, repeat: 2 },
     c_headed: { path: corpora.headed_pico.train, repeat: 2 },
     d_ebm_nlp: {

@@ -77,6 +77,14 @@ local pico = ['A', 'P', 'I', 'O', 'M', 'R', 'C'];
   },
 
   biorc800: splits('biorc800/%s.jsonl'),
+  biorc800_as_pico: {
+    BACKGROUND: ['A'],
+    OBJECTIVE: ['A'],
+    METHODS: ['P', 'I', 'O', 'M'],
+    RESULTS: ['R'],
+    CONCLUSIONS: ['C'],
+    OTHER: [],
+  },
   ebm_nlp: splits('ebm_nlp/%s.jsonl'),
   structured_abstracts: splits('structured_abstracts/%s.jsonl'),
   // PICO_RUNS names the folder where the bundled models are rebuilt.

@@ -1,0 +1,1 @@
+(import 'mpnet_extra.jsonnet') + { model+: { adversarial: { epsilon: 1, weight: 1 } } }
