@@ -88,7 +88,6 @@ def test_an_encoder_from_allennlp_models_runs():
             ["\"trainer.optimizer\": '*crf' is not a regular expression"],
         ),
         ({"model.initializer.regexes": [["[", {"type": "zero"}]]}, ["not a regular expression"]),
-        ({"trainer.use_amp": True}, ["needs a GPU"]),
         ({"trainer.use_amp": "yes"}, ['true, false or "auto"']),
         ({"model.encoder": {"type": "os.getcwd"}}, ["os.getcwd is not a component"]),
     ],

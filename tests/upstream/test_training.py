@@ -104,6 +104,14 @@ def test_automatic_precision_is_off_on_a_cpu(train):
     assert not Watcher.trainer._use_amp
 
 
+def test_mixed_precision_on_a_cpu_is_bfloat16(train):
+    run = train(WATCHED | {"trainer.use_amp": True, "trainer.num_epochs": 10})
+    with Watcher.trainer._autocast():
+        assert (torch.eye(2) @ torch.eye(2)).dtype == torch.bfloat16
+    assert Watcher.trainer._scaler is None
+    assert json.loads((run / "metrics.json").read_text())["best_validation_accuracy"] == 1.0
+
+
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 @pytest.mark.parametrize("has_bf16", [True, False])
 def test_mixed_precision_on_a_gpu(train, monkeypatch, has_bf16):
