@@ -1,5 +1,6 @@
 """The one tagger behind every sentence-labelling system."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -39,6 +40,19 @@ from pico_allen.text.abstract import Abstract
 from pico_allen.text.headings import HeadingMap
 
 
+def _class_offsets(weights: dict[str, float], labels: Sequence[str]) -> list[float]:
+    for label, weight in weights.items():
+        if label not in labels:
+            raise ConfigurationError(
+                f"model.class_weights: unknown label {label!r}; the labels are {', '.join(labels)}"
+            )
+        if not 0 < weight < math.inf:
+            raise ConfigurationError(
+                f"model.class_weights: {label!r} needs a weight above 0, not {weight}"
+            )
+    return [-math.log(weights.get(label, 1)) for label in labels]
+
+
 @Model.register("abstract_tagger")
 class AbstractTagger(Model):
     """
@@ -72,6 +86,10 @@ class AbstractTagger(Model):
     temperature : `float`, optional (default = `1.0`)
         Divides all scores outside training. It changes probabilities, never labels.
     initializer : `StartingWeights`, optional
+    class_weights : `dict[str, float]`, optional
+        Trains the model as if each of these labels were so many times as common. Training lowers
+        the label's score at every sentence by the log of its weight, and the model makes up for
+        it (logit adjustment, Menon et al. 2021). Unlike a weighted loss, this suits any decoder.
     """
 
     default_predictor = "abstract_tagger"
@@ -92,6 +110,7 @@ class AbstractTagger(Model):
         heading_map: str | dict[str, Any] | None = None,
         temperature: float = 1.0,
         initializer: StartingWeights | None = None,
+        class_weights: dict[str, float] | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
@@ -129,6 +148,7 @@ class AbstractTagger(Model):
         self._virtual_adversarial = virtual_adversarial
         self.heading_map = HeadingMap.load(heading_map) if heading_map else None
         self.temperature = temperature
+        self._offsets = _class_offsets(class_weights, self.labels) if class_weights else None
         self._metric = SentenceLabelMetric(self.labels)
         if initializer:
             initializer(self)
@@ -141,6 +161,8 @@ class AbstractTagger(Model):
         if self.contextualizer is not None:
             states = self._dropout(self.contextualizer(states, mask))
         distribution = self.decoder(states, mask)
+        if self.training and self._offsets:
+            return distribution.shifted(torch.tensor(self._offsets, device=mask.device))
         if self.training or self.temperature == 1.0:
             return distribution
         return distribution.scaled(1.0 / self.temperature)

@@ -1,6 +1,7 @@
 """Linear-chain CRFs, in O(sentences · labels²) time."""
 
 import math
+from typing import Self
 
 import torch
 from overrides import overrides
@@ -83,6 +84,13 @@ class ChainDistribution(DynamicProgram):
     def _forbid(self, scores: Scores, forbidden: Tensor) -> None:
         penalty = torch.where(forbidden, -math.inf, 0.0).repeat(1, self._phases, 1)
         scores[0].add_(penalty.unsqueeze(1))
+
+    @overrides(check_signature=False)
+    def shifted(self, offsets: Tensor) -> Self:
+        check_shape("offsets", offsets, (self.num_labels,))
+        # Shape: (sentences, 1, to, batch)
+        arrivals = offsets.repeat(self._phases).unsqueeze(-1) * self.mask.T[:, None, None]
+        return self._with_scores([self._scores[0] + arrivals])
 
     @staticmethod
     def _condition(edges: Tensor) -> Tensor:

@@ -80,3 +80,7 @@ class LabelDistribution(ABC):
     @abstractmethod
     def scaled(self, factor: float | Tensor) -> Self:
         """The distribution with all scores multiplied by `factor`, an inverse temperature."""
+
+    @abstractmethod
+    def shifted(self, offsets: Tensor) -> Self:
+        """The distribution in which each sentence also scores its label's offset: `(labels,)`."""

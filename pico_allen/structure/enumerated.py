@@ -114,3 +114,10 @@ class EnumeratedDistribution(LabelDistribution):
     @overrides(check_signature=False)
     def scaled(self, factor: float | Tensor) -> Self:
         return self._mapped(lambda scores: scores * factor)
+
+    @overrides(check_signature=False)
+    def shifted(self, offsets: Tensor) -> Self:
+        twin = copy.copy(self)
+        pairs = zip(self._sequences, self._scores, strict=True)
+        twin._scores = [scores + offsets[sequences].sum(1) for sequences, scores in pairs]
+        return twin

@@ -1,6 +1,7 @@
 """The semi-Markov CRF over any span scores, in O(sentences² · labels + sentences · labels²)."""
 
 import math
+from typing import Self
 
 import torch
 from overrides import overrides
@@ -80,6 +81,15 @@ class SemiMarkovDistribution(DynamicProgram):
         through = forbidden.cumsum(0, dtype=torch.int32)
         before = through - forbidden.int()
         scores[0].masked_fill_(through > before.unsqueeze(1), -math.inf)
+
+    @overrides(check_signature=False)
+    def shifted(self, offsets: Tensor) -> Self:
+        check_shape("offsets", offsets, (self.num_labels,))
+        spans, *others = self._scores
+        positions = torch.arange(len(spans), device=spans.device)
+        # Shape: (first, last, 1, 1)
+        lengths = (positions - positions.unsqueeze(1) + 1)[..., None, None]
+        return self._with_scores([spans + lengths * offsets.unsqueeze(-1), *others])
 
     @staticmethod
     def _endings(end: Tensor, mask: Tensor) -> Tensor:

@@ -1,4 +1,5 @@
 import json
+import math
 import os
 import signal
 import subprocess
@@ -108,3 +109,42 @@ def test_training_killed_mid_epoch_recovers(config_of, allennlp, tmp_path):
     assert "epoch  2/2" in done.stderr and "epoch  1/2" not in done.stderr
     assert len(done.stderr.splitlines()) < 10
     assert pico_allen.load(run / "model.tar.gz").predict("Pain fell.")["labels"] != [None]
+
+
+@pytest.mark.parametrize("decoder", ["softmax", "crf", "bi_crf", "semi_crf"])
+def test_a_class_weight_handicaps_its_label_in_training_only(untrained, decoder):
+    settings = {"model.decoder": {"type": decoder}, "trainer.cuda_device": -1}
+    plain, batch = untrained("tiny", settings)
+    weighted, _ = untrained("tiny", settings | {"model.class_weights": {"RESULTS": 3}})
+    assert weighted.state_dict().keys() == plain.state_dict().keys()
+
+    def log_odds(model):
+        """Of labelling every sentence RESULTS, against METHODS."""
+        torch.manual_seed(0)
+        distribution = model.distribution(batch["sentences"])
+        only = torch.eye(len(model.labels), dtype=torch.bool)
+        results, methods = (
+            distribution.log_likelihood(only[model.labels.index(label)].expand(*mask.shape, -1))
+            for label in ("RESULTS", "METHODS")
+        )
+        return results - methods
+
+    mask = batch["sentences"]["mask"]
+    handicap = log_odds(plain) - log_odds(weighted)
+    torch.testing.assert_close(handicap, mask.sum(1) * math.log(3), atol=1e-4, rtol=0)
+    torch.testing.assert_close(log_odds(plain.eval()), log_odds(weighted.eval()))
+
+
+@pytest.mark.parametrize(
+    ("weights", "cause"),
+    [
+        ({"HARMS": 2}, "unknown label 'HARMS'; the labels are"),
+        ({"RESULTS": 0}, "'RESULTS' needs a weight above 0, not 0"),
+        ({"RESULTS": -1}, "needs a weight above 0"),
+        ({"RESULTS": "many"}, "class_weights"),
+        ([1, 2], "class_weights"),
+    ],
+)
+def test_faulty_class_weights_are_refused(untrained, weights, cause):
+    with pytest.raises(ConfigurationError, match=cause):
+        untrained("tiny", {"model.class_weights": weights})

@@ -73,6 +73,18 @@ def test_scaling(kind, make_case, device, factor):
     assert_close(*results)
 
 
+def test_shifting(kind, make_case, device):
+    case = make_case(kind, [4, 1, 3], padding=1)
+    offsets = torch.tensor([0.7, -1.2, 0.1], dtype=torch.float64, device=device)
+    results = []
+    for distribution in (case.build(), case.oracle()):
+        shifted = distribution.shifted(offsets)
+        likelihood = shifted.log_likelihood(case.allowed)
+        values = shifted.log_partition(), shifted.decode(), distribution.log_partition()
+        results.append((likelihood, case.gradients(likelihood), *values))
+    assert_close(*results)
+
+
 def test_the_oracle_on_a_case_worked_out_in_full(make_case, device):
     # The sequences 00, 01, 10 and 11 have weights 1, 2, 3 and 4.
     case = make_case("positional", [2], num_labels=2).changed(torch.zeros_like)

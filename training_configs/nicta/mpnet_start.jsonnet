@@ -15,12 +15,11 @@ local corpora = import '../parts/corpora.libsonnet';
   train_data_path: {
     a_biorc800: corpora.biorc800.train,
     b_headed: corpora.headed_pico.train,
-    c_structured: corpora.built('pico'),
   },
   validation_data_path: corpora.headed_pico.dev,
   test_data_path:: null,
   evaluate_on_test: false,
   model+: { heading_map: corpora.headed_pico.heading_map },
-  data_loader+: { batch_size: 16 },
+  data_loader+: { batch_size: 8 },
   trainer+: { num_epochs: 1 },
 }
