@@ -8,8 +8,7 @@ local corpora = import '../parts/corpora.libsonnet';
   },
   dataset_reader: reader {
     corpora: { a_biorc800: { label_map: corpora.biorc800_as_pico } },
-    // Cross-validation tests on NICTA's training abstracts too.
-    exclude: corpora.held_out + [corpora.nicta.train],
+    exclude: corpora.held_out,
   },
   validation_dataset_reader: reader,
   train_data_path: {

@@ -1,1 +1,0 @@
-(import 'mpnet_extra.jsonnet') + { model+: { adversarial: { epsilon: 1, weight: 1 } } }
