@@ -19,7 +19,8 @@ from allennlp.modules import (
 from overrides import overrides
 
 from pico_allen.dataset_readers.batching import SentenceBatch, SentenceGroup, in_abstracts
-from pico_allen.dataset_readers.labels_field import NAMESPACE, LabelBatch
+from pico_allen.dataset_readers.labels_field import NAMESPACE, LabelBatch, check_labels
+from pico_allen.errors import InputError
 from pico_allen.metrics.sentence_labels import SentenceLabelMetric
 from pico_allen.models.starting_weights import StartingWeights
 from pico_allen.modules.adversarial import (
@@ -41,11 +42,11 @@ from pico_allen.text.headings import HeadingMap
 
 
 def _class_offsets(weights: dict[str, float], labels: Sequence[str]) -> list[float]:
+    try:
+        check_labels([tuple(weights)], labels)
+    except InputError as error:
+        raise ConfigurationError(f"model.class_weights: {error.cause}") from None
     for label, weight in weights.items():
-        if label not in labels:
-            raise ConfigurationError(
-                f"model.class_weights: unknown label {label!r}; the labels are {', '.join(labels)}"
-            )
         if not 0 < weight < math.inf:
             raise ConfigurationError(
                 f"model.class_weights: {label!r} needs a weight above 0, not {weight}"
