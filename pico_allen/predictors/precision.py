@@ -1,5 +1,6 @@
 """Faster, less exact arithmetic for transformer archives."""
 
+import platform
 import warnings
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
@@ -14,13 +15,15 @@ from pico_allen.modules.token_vectors import transformers_in
 
 def set_precision(model: torch.nn.Module, precision: str) -> Callable[[], AbstractContextManager]:
     """Prepare `model` for "full", "int8" or "half", and give the context to run it in."""
-    on_gpu = next(model.parameters()).is_cuda
+    device = next(model.parameters()).device
+    on_gpu = device.type == "cuda"
     if precision == "full":
         return nullcontext
     if precision == "half":
         if not on_gpu:
             raise InputError("half precision needs a GPU (--cuda-device); on a CPU, use int8")
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
+        with torch.cuda.device(device):
+            native = torch.cuda.is_bf16_supported(including_emulation=False)
         return partial(torch.autocast, "cuda", torch.bfloat16 if native else torch.float16)
     if precision != "int8":
         raise InputError(f"unknown precision {precision!r}; choose full, int8 or half")
@@ -30,6 +33,7 @@ def set_precision(model: torch.nn.Module, precision: str) -> Callable[[], Abstra
     transformers = transformers_in(model) + [each.transformer() for each in frozen]
     if not transformers:
         raise InputError("int8 is for transformer archives, and this one has no transformer")
+    _choose_int8_engine()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # PyTorch announces that this API moves to torchao.
         from torch.ao.quantization import per_channel_dynamic_qconfig, quantize_dynamic
@@ -38,3 +42,14 @@ def set_precision(model: torch.nn.Module, precision: str) -> Callable[[], Abstra
             layers = {torch.nn.Linear: per_channel_dynamic_qconfig}
             quantize_dynamic(transformer, layers, inplace=True)
     return nullcontext
+
+
+def _choose_int8_engine() -> None:
+    """On ARM, PyTorch starts with no engine, or with one whose kernels are for x86."""
+    backend = torch.backends.quantized
+    on_arm = platform.machine().lower().startswith(("arm", "aarch"))
+    if not on_arm and backend.engine != "none":
+        return
+    if "qnnpack" not in backend.supported_engines:
+        raise InputError("this build of PyTorch has no int8 engine for this CPU; use full")
+    backend.engine = "qnnpack"
