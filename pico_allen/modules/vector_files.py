@@ -13,7 +13,13 @@ from allennlp.common.file_utils import cached_path
 
 from pico_allen.errors import InputError
 
-_TABLE_NAMES = ("word_embeddings.weight", "embed_tokens.weight", "wte.weight", "shared.weight")
+_TABLE_NAMES = (
+    "word_embeddings.weight",
+    "tok_embeddings.weight",
+    "embed_tokens.weight",
+    "wte.weight",
+    "shared.weight",
+)
 _FASTTEXT_MODEL = b"\xba\x16\x4f\x2f"
 
 
