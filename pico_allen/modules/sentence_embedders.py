@@ -15,6 +15,7 @@ from torch.nn.utils.rnn import pad_sequence
 from pico_allen.modules.perturbation import Tap, tap_transformer
 from pico_allen.modules.standardiser import Standardiser
 from pico_allen.modules.vector_cache import VectorCache, fingerprint
+from pico_allen.modules.windows import window_of
 
 _TOKENS_A_PASS = 2048
 
@@ -48,9 +49,7 @@ class _TransformerEmbedder(SentenceEmbedder):
         self._tokenizer = cached_transformers.get_tokenizer(model_name)
         if self._tokenizer.cls_token_id is None or self._tokenizer.sep_token_id is None:
             raise ConfigurationError(f"{model_name} has no [CLS] and [SEP] tokens")
-        # RoBERTa's first two positions are reserved, which its tokenizer's limit reflects.
-        window = min(self._config.max_position_embeddings, self._tokenizer.model_max_length)
-        self._window = min(window, max_length or window)
+        self._window = window_of(self._config, self._tokenizer, max_length)
         self.register_buffer("_anchor", torch.empty(0), persistent=False)
 
     @overrides

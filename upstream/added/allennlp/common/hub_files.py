@@ -1,12 +1,16 @@
 """The files of a Hugging Face model, found without importing `transformers`."""
 
 import json
+import logging
 import shutil
 from fnmatch import fnmatch
 from pathlib import Path
+from typing import Any
 
 from allennlp.common.host import InputError
 from allennlp.common.scratch import scratch_folder
+
+logger = logging.getLogger(__name__)
 
 #: Component types that read a model's weights at load, and so have them carried in archives.
 TYPES_NEEDING_WEIGHTS: set[str] = set()
@@ -31,7 +35,12 @@ _WEIGHT_FORMATS = [
     ["model.safetensors", "model.safetensors.index.json", "model-*.safetensors"],
     ["pytorch_model.bin", "pytorch_model.bin.index.json", "pytorch_model-*.bin"],
 ]
+# The keys of the config.json that Google's BERT wrote, before there was a `model_type`.
+_BERT_KEYS = {"hidden_size", "num_hidden_layers", "num_attention_heads", "type_vocab_size"}
+# Cased vocabularies have capitals in about a third of their pieces, and uncased ones in none.
+_CASED_SHARE = 0.01
 _converted: dict[tuple[Path, bool], Path] = {}
+_completed: dict[tuple[Path, bool], Path] = {}
 
 
 def locate(model_name: str, *, weights: bool = False) -> Path:
@@ -58,7 +67,7 @@ def locate(model_name: str, *, weights: bool = False) -> Path:
 
 
 def fetch(model_name: str, *, weights: bool = False) -> Path:
-    """Like `locate`, but with the tokenizer files just as the model has them."""
+    """Like `locate`, but without making a `tokenizer.json` for a model that has none."""
     folder = Path(model_name).expanduser()
     if not folder.is_dir():
         if folder.is_absolute() or model_name.startswith(".") or model_name.count("/") > 1:
@@ -68,7 +77,12 @@ def fetch(model_name: str, *, weights: bool = False) -> Path:
         raise InputError("is not a Hugging Face model: it has no config.json", model_name)
     if weights and not _weight_files(folder):
         raise InputError("has no weights (model.safetensors or pytorch_model.bin)", model_name)
-    return folder
+    if (folder, weights) not in _completed:
+        try:
+            _completed[folder, weights] = _with_settings_stated(folder, weights, model_name)
+        except InputError as error:
+            raise error.at(model_name) from None
+    return _completed[folder, weights]
 
 
 def lacks_weights(folder: str | Path) -> bool:
@@ -125,16 +139,70 @@ def _from_hub(model_name: str, weights: bool) -> Path:
         ) from error
 
 
-def _with_tokenizer_json(folder: Path, weights: bool) -> Path:
-    """A copy of an older model's folder, with the `tokenizer.json` that it lacks."""
-    from transformers import AutoTokenizer
+def _with_settings_stated(folder: Path, weights: bool, model_name: str) -> Path:
+    """
+    `folder`, or a copy of it that states what older BERT uploads leave out: the model's type,
+    without which transformers refuses it, and its casing, without which text is lower-cased.
+    """
+    if folder.parent.name == "hub" and (folder.parent.parent / "archive.json").is_file():
+        return folder  # An archive's model must read text as it did in training.
+    config = _read_object(folder / "config.json")
+    stated = {}
+    if config and "model_type" not in config:
+        if not (config.keys() >= _BERT_KEYS and (folder / "vocab.txt").is_file()):
+            raise InputError('its config.json has no "model_type" and is not a BERT\'s; add one')
+        stated["config.json"] = config | {"model_type": "bert"}
+    settings = _read_object(folder / "tokenizer_config.json")
+    if "do_lower_case" not in settings and _is_cased(folder):
+        logger.info("%s has a cased vocabulary, so text keeps its case.", model_name)
+        stated["tokenizer_config.json"] = settings | {"do_lower_case": False}
+    if not stated:
+        return folder
+    copy = _linked_copy(folder, weights)
+    for name, content in stated.items():
+        (copy / name).unlink(missing_ok=True)  # Writing through the link would change the original.
+        (copy / name).write_text(json.dumps(content, indent=2), encoding="utf-8")
+    return copy
 
+
+def _is_cased(folder: Path) -> bool:
+    """Whether the folder has a WordPiece vocabulary that tells capitals from small letters."""
+    if (folder / "tokenizer.json").is_file():
+        normaliser = _read_object(folder / "tokenizer.json").get("normalizer") or {}
+        return normaliser.get("type") == "BertNormalizer" and not normaliser.get("lowercase", True)
+    if not (folder / "vocab.txt").is_file():
+        return False
+    pieces = (folder / "vocab.txt").read_text(encoding="utf-8", errors="replace").split()
+    words = [piece for piece in pieces if piece.removeprefix("##").isalpha()]
+    return sum(word != word.lower() for word in words) > _CASED_SHARE * len(words)
+
+
+def _read_object(path: Path) -> dict[str, Any]:
+    """The JSON object in `path`, or an empty one if there is no such file."""
+    try:
+        content = json.loads(path.read_bytes()) if path.is_file() else {}
+    except ValueError as error:
+        raise InputError(f"its {path.name} is not valid JSON: {error}") from None
+    if not isinstance(content, dict):
+        raise InputError(f"its {path.name} is not a JSON object")
+    return content
+
+
+def _linked_copy(folder: Path, weights: bool) -> Path:
     copy = scratch_folder()
     for path in files_of(folder, weights=weights):
         try:
             (copy / path.name).symlink_to(path.resolve())
         except OSError:
             shutil.copyfile(path, copy / path.name)
+    return copy
+
+
+def _with_tokenizer_json(folder: Path, weights: bool) -> Path:
+    """A copy of an older model's folder, with the `tokenizer.json` that it lacks."""
+    from transformers import AutoTokenizer
+
+    copy = _linked_copy(folder, weights)
     backend = getattr(AutoTokenizer.from_pretrained(folder), "backend_tokenizer", None)
     if backend is not None:
         backend.save(str(copy / "tokenizer.json"))
