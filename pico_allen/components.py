@@ -6,15 +6,18 @@ for _module in (
     "dataset_readers.abstracts",
     "dataset_readers.mixed",
     "dataset_readers.phrases",
+    "dataset_readers.plain_abstracts",
     "modules.decoders",
     "modules.embeddings",
     "modules.pooling",
     "modules.sentence_embedders",
     "modules.sequence_encoders",
+    "models.masked_language_model",
     "models.phrase_tagger",
     "models.abstract_tagger",
     "predictors.phrase_tagger",
     "predictors.abstract_tagger",
     "training.epoch_line",
+    "training.save_encoder",
 ):
     import_module(f"pico_allen.{_module}")

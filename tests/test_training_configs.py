@@ -14,8 +14,8 @@ FOLDER = Path(__file__).resolve().parents[1] / "training_configs"
 CONFIGS = sorted(
     path.relative_to(FOLDER).with_suffix("").as_posix()
     for path in FOLDER.glob("*/*.jsonnet")
-    # tests/pretrained runs fine_tune, which needs data of its own.
-    if path.parent.name != "spaces" and path.stem != "fine_tune"
+    # fine_tune needs data of its own and pretraining predicts nothing: each has its own tests.
+    if path.parent.name not in ("spaces", "pretraining") and path.stem != "fine_tune"
 )
 
 

@@ -16,7 +16,7 @@ class EpochLine(TrainerCallback):
     # Parameters
 
     metrics : `list[str]`, optional (default = `["sentence_f1", "span_f1"]`)
-        The dev metrics to show, as percentages.
+        The dev metrics to show, as percentages unless their names end in "loss".
     """
 
     def __init__(self, serialization_dir: str, metrics: list[str] | None = None) -> None:
@@ -46,7 +46,7 @@ class EpochLine(TrainerCallback):
         if "training_loss" in metrics:
             parts.append(f"loss {metrics['training_loss']:7.3f}")
         parts += [
-            f"dev {name} {100 * metrics['validation_' + name]:5.2f}"
+            f"dev {name} {_shown(name, metrics['validation_' + name])}"
             for name in self._shown
             if "validation_" + name in metrics
         ]
@@ -55,3 +55,7 @@ class EpochLine(TrainerCallback):
             parts.append("best")
         print("  ".join(parts), file=sys.stderr, flush=True)
         self._since = time.monotonic()
+
+
+def _shown(name: str, value: float) -> str:
+    return f"{value:.3f}" if name.endswith("loss") else f"{100 * value:5.2f}"

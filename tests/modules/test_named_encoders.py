@@ -167,3 +167,19 @@ def test_a_config_that_cannot_be_completed_gives_one_line(config, cause, made):
 def test_the_window_is_what_the_positions_hold(kind, window, made):
     folder = str(made(kind))
     assert FrozenTransformer(folder)._window == JointTransformer(folder)._window == window
+
+
+@pytest.mark.parametrize("kind", [old_bert, roberta, modern_bert])
+def test_its_pretraining_can_be_continued_and_keeps_its_casing(kind, made, config_of, tmp_path):
+    folder = str(made(kind))
+    (tmp_path / "long.txt").write_text("We gave AIDS care. It was " + "very " * 260 + "long.")
+    settings = {"data_loader.batches_per_epoch": 1, "trainer.num_epochs": 1}
+    for reader in ("dataset_reader", "validation_dataset_reader"):
+        settings |= {f"{reader}.part": "all", f"{reader}.max_length": None}
+    variables = {"PICO_ENCODER": folder, "PICO_TEXT": str(tmp_path / "long.txt")}
+    model = train_model(config_of("pretraining/short", settings, **variables), tmp_path / "run")
+    before, after = JointTransformer(folder), JointTransformer(str(tmp_path / "run/encoder"))
+    assert list(after._parts(["AIDS aids"])) == list(before._parts(["AIDS aids"]))
+    assert after._window == before._window
+    saved, trained = (each.transformer_model.get_input_embeddings() for each in (after, model))
+    assert torch.equal(saved.weight, trained.weight.cpu())
