@@ -4,6 +4,7 @@ from importlib import import_module
 
 for _module in (
     "dataset_readers.abstracts",
+    "dataset_readers.distillation",
     "dataset_readers.mixed",
     "dataset_readers.phrases",
     "dataset_readers.plain_abstracts",

@@ -1,8 +1,8 @@
 """Lay out the sentences of a batch so that little work goes into padding."""
 
-from collections.abc import Iterator, Sequence
-from itertools import chain
-from typing import NamedTuple, TypedDict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, repeat
+from typing import Any, NamedTuple, TypedDict
 
 import numpy
 import torch
@@ -13,6 +13,7 @@ _SHORTEST_SHARE = 0.8
 # ...unless it has too few cells to be worth a pass. Small groups suit a CPU's cache.
 _CPU_CELLS = (1024, 4096)
 _CPU_TRANSFORMER_CELLS = (160, 1024)
+# A GPU takes as long over a small group as over a large one, so there groups are joined.
 _GPU_CELLS = (16384, 32768)
 
 
@@ -46,7 +47,7 @@ class SentenceBatch(TypedDict):
 
 
 def batch_sentences(abstracts: Sequence[IndexedSentences]) -> SentenceBatch:
-    """Sort the abstracts' sentences by length and pad them in groups."""
+    """Sort the abstracts' sentences by length and pad them in groups that suit a CPU."""
     counts = numpy.array([len(abstract.texts) for abstract in abstracts])
     mask = _mask_of(counts)
     owners = numpy.repeat(numpy.arange(len(abstracts)), counts)
@@ -57,7 +58,8 @@ def batch_sentences(abstracts: Sequence[IndexedSentences]) -> SentenceBatch:
         for name, keys in abstracts[0].rows.items()
     }
     groups: list[SentenceGroup] = []
-    for start, end in _group_edges(lengths[longest_first].tolist(), abstracts[0].for_transformer):
+    limits = _CPU_TRANSFORMER_CELLS if abstracts[0].for_transformer else _CPU_CELLS
+    for start, end in _group_edges(lengths[longest_first].tolist(), repeat(1), limits):
         members = longest_first[start:end]
         indices = members.tolist()
         tokens = {
@@ -80,6 +82,34 @@ def batch_sentences(abstracts: Sequence[IndexedSentences]) -> SentenceBatch:
     }
 
 
+def for_its_device(batch: SentenceBatch) -> SentenceBatch:
+    """
+    The batch with groups that suit the device that it is on. A model calls this, since the data
+    loader cannot know where its batches will go. Sentences keep their order.
+    """
+    groups = batch["groups"]
+    if batch["mask"].is_cpu or len(groups) < 2:
+        return batch
+    rows, lengths = zip(*(group["mask"].shape for group in groups), strict=True)
+    edges = _group_edges(lengths, rows, _GPU_CELLS)
+    return {**batch, "groups": tuple(_joined(groups[start:end]) for start, end in edges)}
+
+
+def _joined(parts: Sequence[Any]) -> Any:
+    """Groups, or the same tensor of each, one after another and padded with zeros."""
+    first = parts[0]
+    if len(parts) == 1:
+        return first
+    if isinstance(first, dict):
+        return {key: _joined([part[key] for part in parts]) for key in first}
+    _, *shape = map(max, zip(*(part.shape for part in parts), strict=True))
+    rows = [len(part) for part in parts]
+    joined = first.new_zeros(sum(rows), *shape)
+    for target, part in zip(joined.split(rows), parts, strict=True):
+        target[tuple(map(slice, part.shape))] = part
+    return joined
+
+
 def in_abstracts(vectors: torch.Tensor, batch: SentenceBatch) -> torch.Tensor:
     """Pad (total_sentences, size) in reading order to (batch_size, num_sentences, size)."""
     padded = vectors.new_zeros(batch["mask"].numel(), vectors.size(1))
@@ -90,15 +120,17 @@ def _mask_of(lengths: numpy.ndarray) -> numpy.ndarray:
     return numpy.arange(lengths.max()) < lengths[:, None]
 
 
-def _group_edges(descending: list[int], for_transformer: bool) -> Iterator[tuple[int, int]]:
-    on_cpu = _CPU_TRANSFORMER_CELLS if for_transformer else _CPU_CELLS
-    fewest, most = _GPU_CELLS if torch.cuda.is_available() else on_cpu
-    start = 0
-    for index, length in enumerate(descending):
-        cells = (index - start) * descending[start]
+def _group_edges(
+    descending: Sequence[int], rows: Iterable[int], limits: tuple[int, int]
+) -> Iterator[tuple[int, int]]:
+    """Group items of these lengths, each of so many `rows`, by the `limits` on their cells."""
+    fewest, most = limits
+    start = cells = 0
+    for index, (length, count) in enumerate(zip(descending, rows, strict=False)):
         if cells >= most or (cells >= fewest and length < _SHORTEST_SHARE * descending[start]):
             yield start, index
-            start = index
+            start, cells = index, 0
+        cells += count * descending[start]
     if descending:
         yield start, len(descending)
 

@@ -1,7 +1,7 @@
 """The field that holds the acceptable labels of each sentence."""
 
 from collections.abc import Sequence
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import torch
 from allennlp.data import Vocabulary
@@ -18,6 +18,9 @@ NAMESPACE = "labels"
 class LabelBatch(TypedDict):
     names: list[LabelSets]
     allowed: torch.Tensor  # Shape: (batch_size, num_sentences, num_labels)
+    # Only with soft labels. Shapes: (draws, batch_size, num_sentences, num_labels); (batch_size,)
+    draws: NotRequired[torch.Tensor]
+    weights: NotRequired[torch.Tensor]
 
 
 def check_labels(labels: LabelSets, known: Sequence[str]) -> None:

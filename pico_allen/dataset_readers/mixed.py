@@ -162,7 +162,7 @@ class MixedReader(AbstractReader):
             return
         earlier = OverlapIndex()
         repeats: Counter[str] = Counter()
-        for name in sorted(file_path):
+        for name in self._names_in_order(file_path):
             use = self._corpora.get(name, CorpusUse())
             taken = []
             for abstract, file, place in super().read_abstracts(file_path[name]):
@@ -174,7 +174,7 @@ class MixedReader(AbstractReader):
                 else:
                     taken.append(abstract)
                     try:
-                        relabelled = use.relabel(abstract)
+                        relabelled = self._relabel(abstract, name, use)
                     except InputError as error:
                         raise error.at(file, place) from None
                     yield from [PlacedAbstract(relabelled, file, place)] * use.repeat
@@ -182,3 +182,9 @@ class MixedReader(AbstractReader):
                 earlier.add(abstract)
         for file, count in repeats.items():
             logger.warning("%s: left out %d abstracts that an earlier corpus has", file, count)
+
+    def _names_in_order(self, paths: Mapping[str, Any]) -> list[str]:
+        return sorted(paths)
+
+    def _relabel(self, abstract: Abstract, name: str, use: CorpusUse) -> Abstract:
+        return use.relabel(abstract)

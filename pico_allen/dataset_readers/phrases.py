@@ -26,6 +26,7 @@ class PhraseExample(NamedTuple):
     words: list[list[tuple[int, int, int]]]  # For each line: start, end and number of tokens
     gold: list[Phrase] | None = None
     targets: numpy.ndarray | None = None  # Shape: (total_tokens, num_labels)
+    weight: float = 1.0  # What its tokens count for in the loss
 
 
 @DatasetReader.register("phrases")
@@ -70,11 +71,12 @@ class PhraseReader(AbstractReader):
         example = self.example_of(abstract)
         gold = gold_phrases(abstract, self._labels)
         if gold is not None and example.lines:
+            probabilities, weight = self._certainty(abstract)
             targets = [
-                self._inside(line, words, gold).repeat([word[2] for word in words], axis=0)
+                self._inside(line, words, gold, probabilities).repeat([w[2] for w in words], axis=0)
                 for line, words in zip(example.lines, example.words, strict=True)
             ]
-            example = example._replace(gold=gold, targets=numpy.concatenate(targets))
+            example = example._replace(gold=gold, targets=numpy.concatenate(targets), weight=weight)
         return Instance(
             {
                 "sentences": SentencesField([line.text for line in example.lines]),
@@ -83,15 +85,28 @@ class PhraseReader(AbstractReader):
             }
         )
 
+    def _certainty(self, abstract: Abstract) -> tuple[numpy.ndarray | None, float]:
+        """The probability of each phrase, or `None` if they are gold; and the abstract's weight."""
+        return None, 1.0
+
     def _inside(
-        self, line: Line, words: Sequence[tuple[int, int, int]], gold: list[Phrase]
+        self,
+        line: Line,
+        words: Sequence[tuple[int, int, int]],
+        gold: list[Phrase],
+        probabilities: numpy.ndarray | None = None,
     ) -> numpy.ndarray:
-        """Whether each word touches a phrase of each label, as (num_words, num_labels)."""
+        """
+        Whether each word touches a phrase of each label, as (num_words, num_labels). Given the
+        phrases' `probabilities`, it is that of the likeliest phrase that the word touches.
+        """
+        values = numpy.ones(len(gold), dtype=bool) if probabilities is None else probabilities
         starts, ends, _ = numpy.array(words).T + line.start
-        inside = numpy.zeros((len(words), len(self._labels)), dtype=bool)
-        for label, start, end, in_title in gold:
+        inside = numpy.zeros((len(words), len(self._labels)), dtype=values.dtype)
+        for (label, start, end, in_title), value in zip(gold, values, strict=True):
             if in_title == line.in_title and start < ends[-1] and end > starts[0]:
-                inside[:, self._labels.index(label)] |= (starts < end) & (ends > start)
+                column = inside[:, self._labels.index(label)]
+                numpy.maximum(column, value * ((starts < end) & (ends > start)), out=column)
         return inside
 
 

@@ -18,7 +18,12 @@ from allennlp.modules import (
 )
 from overrides import overrides
 
-from pico_allen.dataset_readers.batching import SentenceBatch, SentenceGroup, in_abstracts
+from pico_allen.dataset_readers.batching import (
+    SentenceBatch,
+    SentenceGroup,
+    for_its_device,
+    in_abstracts,
+)
 from pico_allen.dataset_readers.labels_field import NAMESPACE, LabelBatch, check_labels
 from pico_allen.errors import InputError
 from pico_allen.metrics.sentence_labels import SentenceLabelMetric
@@ -31,6 +36,7 @@ from pico_allen.modules.adversarial import (
     with_adversarial_loss,
 )
 from pico_allen.modules.decoders import Decoder
+from pico_allen.modules.label_loss import label_loss
 from pico_allen.modules.lookup import encode_by_lookup
 from pico_allen.modules.perturbation import Tap
 from pico_allen.modules.sentence_embedders import SentenceEmbedder
@@ -172,7 +178,7 @@ class AbstractTagger(Model):
         """Shape: (total_sentences, size), in reading order."""
         if self.sentence_encoder is None:
             return self.embedder(sentences["texts"], tap)
-        groups = sentences["groups"]
+        groups = for_its_device(sentences)["groups"]
         if not groups:
             raise ConfigurationError("this embedder needs dataset_reader.token_indexers")
         encoded = None
@@ -205,7 +211,7 @@ class AbstractTagger(Model):
         (batch_size, num_sentences, num_labels). Headings play no part.
         """
         if self.training and labels is not None:
-            return {"loss": self._training_loss(sentences, labels["allowed"], unlabelled)}
+            return {"loss": self._training_loss(for_its_device(sentences), labels, unlabelled)}
         distribution = self.distribution(sentences)
         decoding = distribution.decode()
         predicted = [
@@ -214,12 +220,12 @@ class AbstractTagger(Model):
         ]
         output: dict[str, Any] = {"labels": predicted, "probabilities": decoding.marginals}
         if labels is not None:
-            output["loss"] = -distribution.log_likelihood(labels["allowed"]).mean()
+            output["loss"] = label_loss(distribution, labels)
             self._metric(predicted, labels["names"])
         return output
 
     def _training_loss(
-        self, sentences: SentenceBatch, allowed: torch.Tensor, unlabelled: SentenceBatch | None
+        self, sentences: SentenceBatch, labels: LabelBatch, unlabelled: SentenceBatch | None
     ) -> torch.Tensor:
         virtual = self._virtual_adversarial
         if unlabelled is not None and virtual is None:
@@ -228,18 +234,20 @@ class AbstractTagger(Model):
         if isinstance(self.embedder, SentenceEmbedder):
             self.embedder.observe(sentences["texts"])
         if self._adversarial is None and virtual is None:
-            return -self.distribution(sentences).log_likelihood(allowed).mean()
+            return label_loss(self.distribution(sentences), labels)
 
+        allowed = labels["allowed"]
         passes = RepeatablePass(partial(self.distribution, sentences), allowed.device)
         clean, sites = passes.clean()
-        loss = -clean.log_likelihood(allowed).mean()
+        loss = label_loss(clean, labels)
         if self._adversarial is not None:
             trainable = [weight for weight in self.parameters() if weight.requires_grad]
-            loss = with_adversarial_loss(passes, loss, sites, allowed, trainable, self._adversarial)
+            loss = with_adversarial_loss(passes, loss, sites, labels, trainable, self._adversarial)
         if virtual is None:
             return loss
         divergences = [virtual_divergences(passes, clean, sites, len(allowed), virtual)]
         if unlabelled is not None:
+            unlabelled = for_its_device(unlabelled)
             passes = RepeatablePass(partial(self.distribution, unlabelled), allowed.device)
             # Autocast would keep the weights that it casts here, cut off from their gradients.
             with torch.no_grad():

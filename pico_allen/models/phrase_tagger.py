@@ -13,7 +13,7 @@ from allennlp.modules import InputVariationalDropout, Seq2SeqEncoder, TextFieldE
 from allennlp.nn.util import masked_mean
 from overrides import overrides
 
-from pico_allen.dataset_readers.batching import SentenceBatch, in_abstracts
+from pico_allen.dataset_readers.batching import SentenceBatch, for_its_device, in_abstracts
 from pico_allen.dataset_readers.labels_field import NAMESPACE
 from pico_allen.dataset_readers.phrases import Examples, PhraseExample
 from pico_allen.metrics.phrases import PhraseMetric
@@ -89,7 +89,7 @@ class PhraseTagger(Model):
 
     def token_scores(self, sentences: SentenceBatch) -> torch.Tensor:
         """Logits of shape (total_tokens, num_labels), in reading order."""
-        groups, order = sentences["groups"], sentences["order"]
+        groups, order = for_its_device(sentences)["groups"], sentences["order"]
         drop = self._dropout if self.training else torch.nn.Identity()
         projected, summaries = [], []
         for group, tokens in zip(groups, embed_groups(self.embedder, groups), strict=True):
@@ -145,11 +145,14 @@ class PhraseTagger(Model):
         targets = [each.targets for each in examples if each.targets is not None]
         labelled = len(targets) == len(examples)
         if labelled:
-            output["loss"] = len(
-                self.labels
-            ) * torch.nn.functional.binary_cross_entropy_with_logits(
-                scores, torch.from_numpy(numpy.concatenate(targets)).to(scores)
+            # Shape: (total_tokens, 1)
+            weights = numpy.repeat([[each.weight] for each in examples], [*map(len, targets)], 0)
+            loss = torch.nn.functional.binary_cross_entropy_with_logits(
+                scores,
+                torch.from_numpy(numpy.concatenate(targets)).to(scores),
+                torch.from_numpy(weights).to(scores),
             )
+            output["loss"] = len(self.labels) * loss
         if not self.training:
             found = self.find_phrases(examples, scores.detach())
             output["phrases"] = [[phrase for phrase, _ in each] for each in found]

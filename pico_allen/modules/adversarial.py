@@ -7,10 +7,15 @@ import torch
 from allennlp.common import FromParams
 from allennlp.common.checks import ConfigurationError
 
+from pico_allen.dataset_readers.labels_field import LabelBatch
+from pico_allen.modules.label_loss import label_loss
 from pico_allen.modules.perturbation import Site, Tap, scale_per_abstract
 from pico_allen.structure.distribution import LabelDistribution
 
 Network = Callable[[Tap], LabelDistribution]
+
+# From the largest, which is the one that PyTorch's gradient scaler starts at.
+_FLOAT16_SCALES = (2.0**16, 2.0**12, 2.0**8, 2.0**4, 1.0)
 
 
 class Adversarial(FromParams):
@@ -97,15 +102,33 @@ class _KnownGradient(torch.autograd.Function):
 
 
 def _gradients(loss: torch.Tensor, inputs: Sequence[torch.Tensor]) -> tuple[torch.Tensor, ...]:
-    with torch.autocast(loss.device.type, enabled=False):
+    device = loss.device.type
+    float16 = torch.is_autocast_enabled(device) and torch.get_autocast_dtype(device) == torch.half
+    with torch.autocast(device, enabled=False):
+        if float16:
+            return _scaled_gradients(loss, inputs)
         return torch.autograd.grad(loss, inputs, allow_unused=True)
+
+
+def _scaled_gradients(loss: torch.Tensor, inputs: Sequence[torch.Tensor]) -> tuple[Any, ...]:
+    """
+    Float32 gradients through a float16 network, where small ones would round to zero.
+
+    The trainer's scaler cannot serve. It skips a step that overflows, but these gradients steer
+    the rest of this forward pass, so an overflow is tried again at once with a smaller scale.
+    """
+    for scale in _FLOAT16_SCALES:
+        scaled = torch.autograd.grad(loss * scale, inputs, retain_graph=True, allow_unused=True)
+        if torch.stack([each.isfinite().all() for each in scaled if each is not None]).all():
+            break
+    return tuple(None if each is None else each.float() / scale for each in scaled)
 
 
 def with_adversarial_loss(
     passes: RepeatablePass,
     clean_loss: torch.Tensor,
     sites: list[Site],
-    allowed: torch.Tensor,
+    allowed: torch.Tensor | LabelBatch,
     parameters: Sequence[torch.Tensor],
     settings: Adversarial,
 ) -> torch.Tensor:
@@ -113,11 +136,14 @@ def with_adversarial_loss(
     `clean_loss` plus the weighted loss at the worst nearby embeddings.
 
     One backward pass gives both the direction and the clean loss's parameter gradients.
+    `allowed` is a batch's labels, or just their mask.
     """
+    labels: LabelBatch = allowed if isinstance(allowed, dict) else {"names": [], "allowed": allowed}
+    batch_size = len(labels["allowed"])
     gradients = _gradients(clean_loss, [*(site.vectors for site in sites), *parameters])
-    shifts = scale_per_abstract(gradients[: len(sites)], sites, len(allowed), settings.epsilon)
+    shifts = scale_per_abstract(gradients[: len(sites)], sites, batch_size, settings.epsilon)
     loss = _KnownGradient.apply(clean_loss.detach(), gradients[len(sites) :], *parameters)
-    return loss - settings.weight * passes.shifted(shifts).log_likelihood(allowed).mean()
+    return loss + settings.weight * label_loss(passes.shifted(shifts), labels)
 
 
 def virtual_divergences(

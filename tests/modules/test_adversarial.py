@@ -2,8 +2,14 @@ from functools import partial
 
 import pytest
 import torch
+from torch.nn import functional
 
-from pico_allen.modules.adversarial import RepeatablePass, VirtualAdversarial, virtual_divergences
+from pico_allen.modules.adversarial import (
+    RepeatablePass,
+    VirtualAdversarial,
+    _gradients,
+    virtual_divergences,
+)
 from pico_allen.modules.perturbation import scale_per_abstract
 
 ADVERSARIAL = {"model.adversarial": {"epsilon": 0.5, "weight": 0.7}}
@@ -123,3 +129,12 @@ def test_mixed_precision_keeps_the_loss_in_full_precision(name, device, untraine
             loss = model(**batch)["loss"]
         assert loss.dtype == torch.float32
         assert gradients_of(model, loss).isfinite().all()
+
+
+@pytest.mark.parametrize("size", [1e-9, 1.0, 1e3])
+def test_float16_gradients_neither_underflow_nor_overflow(size):
+    vectors = torch.ones(2, 3, requires_grad=True)
+    with torch.autocast("cpu", torch.float16):
+        loss = functional.linear(vectors, torch.ones(1, 3)).float().sum() * size
+        (gradient,) = _gradients(loss, [vectors])
+    assert gradient.flatten().tolist() == pytest.approx([size] * 6, rel=1e-2, abs=0)
