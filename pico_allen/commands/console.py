@@ -7,19 +7,7 @@ import os
 import sys
 
 from pico_allen.errors import InputError
-
-
-def wants_tracebacks() -> bool:
-    """Whether `ALLENNLP_DEBUG` is on."""
-    return os.environ.get("ALLENNLP_DEBUG", "").lower() not in ("", "0", "false")
-
-
-def console_level() -> int:
-    """The lowest level of log message to show: `ALLENNLP_LOG_LEVEL`, or else WARNING."""
-    if wants_tracebacks():
-        return logging.DEBUG
-    name = os.environ.get("ALLENNLP_LOG_LEVEL", "").upper()
-    return logging.getLevelNamesMapping().get(name, logging.WARNING)
+from pico_allen.log_level import console_level
 
 
 def set_up_logging() -> None:

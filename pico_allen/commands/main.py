@@ -17,6 +17,7 @@ import pico_allen
 from pico_allen.commands import console
 from pico_allen.commands.table import OURS, UPSTREAM, WITHOUT_PLUGINS
 from pico_allen.errors import InputError
+from pico_allen.log_level import wants_tracebacks
 
 PROGRAM = "allennlp"
 
@@ -59,7 +60,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except Terminated:
         return _stop("terminated", 143)
     except (Exception, KeyboardInterrupt) as error:
-        if console.wants_tracebacks():
+        if wants_tracebacks():
             raise
         if isinstance(error, KeyboardInterrupt):
             return _stop("interrupted", 130)

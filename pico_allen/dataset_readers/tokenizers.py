@@ -7,10 +7,11 @@ from typing import Any, Generic, TypeVar
 from weakref import WeakValueDictionary
 
 import tokenizers
-from allennlp.common import hub_files
 from allennlp.data import Token, TokenIndexer, Tokenizer
 from allennlp.data.token_indexers import SingleIdTokenIndexer
 from overrides import overrides
+
+from pico_allen import hub_files
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)+\w*|\w[\w\u0300-\u036f]*|\S")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")

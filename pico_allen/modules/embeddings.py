@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy
 import torch
-from allennlp.common import hub_files
 from allennlp.data import Vocabulary
 from allennlp.modules import TokenEmbedder
 from overrides import overrides
 
+from pico_allen import hub_files
 from pico_allen.modules.vector_files import read_embedding_table, read_word_vectors
 
 logger = logging.getLogger(__name__)

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from allennlp.common import cached_transformers, hub_files
+from allennlp.common import cached_transformers
 from allennlp.common.checks import ConfigurationError
 from allennlp.modules import TextFieldEmbedder
 from overrides import overrides
 from torch.nn.utils.rnn import pad_sequence
 
+from pico_allen import hub_files
 from pico_allen.modules.perturbation import Tap, tap_transformer
 from pico_allen.modules.standardiser import Standardiser
 from pico_allen.modules.vector_cache import VectorCache, fingerprint

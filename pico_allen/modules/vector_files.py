@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy
 import torch
-from allennlp.common import hub_files
 from allennlp.common.file_utils import cached_path
 
+from pico_allen import hub_files
 from pico_allen.errors import InputError
 
 _TABLE_NAMES = (

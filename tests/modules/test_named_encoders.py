@@ -8,11 +8,12 @@ import pytest
 import torch
 import transformers
 from allennlp.commands.train import train_model
-from allennlp.common import cached_transformers, hub_files
+from allennlp.common import cached_transformers
 from allennlp.data.tokenizers import PretrainedTransformerTokenizer
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 import pico_allen
+from pico_allen import hub_files
 from pico_allen.dataset_readers.tokenizers import WordPieceTokenizer
 from pico_allen.modules.sentence_embedders import FrozenTransformer, JointTransformer
 

@@ -5,10 +5,10 @@ import tarfile
 
 import pytest
 import torch
-from allennlp.models import archive_files
 from allennlp.models.archival import archive_model, load_archive
 
 from pico_allen import pretrained
+from pico_allen.archives import container
 
 
 def contents(archive):
@@ -29,7 +29,7 @@ def altered(archive, tmp_path):
     def alter(changes):
         files = contents(archive) | changes
         path = tmp_path / "altered.tar.gz"
-        archive_files.write(path, {name: data for name, data in files.items() if data is not None})
+        container.write(path, {name: data for name, data in files.items() if data is not None})
         return path
 
     return alter
@@ -125,5 +125,5 @@ def test_a_failed_write_leaves_the_old_archive(tmp_path):
     path = tmp_path / "model.tar.gz"
     path.write_bytes(b"old")
     with pytest.raises(FileNotFoundError):
-        archive_files.write(path, {"first": b"data", "second": tmp_path / "absent"})
+        container.write(path, {"first": b"data", "second": tmp_path / "absent"})
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]

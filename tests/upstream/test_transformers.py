@@ -4,14 +4,14 @@ import tarfile
 
 import pytest
 import torch
-from allennlp.common import cached_transformers, hub_files
+from allennlp.common import cached_transformers
 from allennlp.data import Vocabulary
 from allennlp.data.token_indexers import PretrainedTransformerIndexer
 from allennlp.data.tokenizers import PretrainedTransformerTokenizer
 from allennlp.models.archival import load_archive
 from allennlp.modules.token_embedders import PretrainedTransformerEmbedder
 
-from pico_allen import InputError
+from pico_allen import InputError, hub_files
 
 
 def test_tokenizer_indexer_and_embedder_fold_a_long_text(bert):

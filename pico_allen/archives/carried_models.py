@@ -7,11 +7,13 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from allennlp.common import host, hub_files
 from allennlp.common.file_utils import cached_path
-from allennlp.common.host import InputError
-from allennlp.common.scratch import scratch_folder
-from allennlp.models import archive_files
+
+import pico_allen.components  # noqa: F401 (They fill `hub_files.TYPES_NEEDING_WEIGHTS`.)
+from pico_allen import hub_files, pretrained
+from pico_allen.archives import container
+from pico_allen.errors import InputError
+from pico_allen.scratch import scratch_folder
 
 logger = logging.getLogger(__name__)
 
@@ -45,7 +47,7 @@ def _needs_weights(component: Config) -> bool:
 
 def carried_models(folder: Path) -> dict[str, Path]:
     """The folder of each Hugging Face model that an extracted archive carries, by its name."""
-    models = archive_files.read_manifest(folder).get("models", {})
+    models = container.read_manifest(folder).get("models", {})
     if not isinstance(models, dict) or not all(
         re.fullmatch(r"hub/\d+", str(place)) and (folder / place).is_dir()
         for place in models.values()
@@ -56,8 +58,6 @@ def carried_models(folder: Path) -> dict[str, Path]:
 
 def use_carried_models(config: Config, carried: Mapping[str, Path]) -> None:
     """Point the components of `config` at the carried copies of the models that they name."""
-    if carried:
-        host.import_components()  # They fill TYPES_NEEDING_WEIGHTS.
     for component, key in _mentions(config):
         folder = carried.get(component[key])
         if folder and not (_needs_weights(component) and hub_files.lacks_weights(folder)):
@@ -69,7 +69,8 @@ def base_of(config: Config) -> tuple[Any, dict[str, Path]]:
     The `model` section that `config` stands for, and the Hugging Face models that come with it.
     For a `from_archive` model, or one whose initializer names an archive, those are the archive's.
     """
-    model, carried = config.get("model"), {}
+    model = config.get("model")
+    carried: dict[str, Path] = {}
     seen = set()
     while isinstance(model, dict) and model.get("type") == "from_archive":
         name = model.get("archive_file")
@@ -86,20 +87,19 @@ def base_of(config: Config) -> tuple[Any, dict[str, Path]]:
 
 def _described_by(archive: str) -> tuple[Any, dict[str, Path]]:
     """An archive's `model` section and its carried models."""
-    folder = Path(cached_path(host.resolve_archive(archive)))
+    folder = Path(cached_path(pretrained.resolve(archive)))
     try:
         if not folder.is_dir():
             file, folder = folder, scratch_folder()
-            archive_files.extract(file, folder)
+            container.extract(file, folder)
             (folder / "weights.th").unlink(missing_ok=True)
-        return archive_files.read_json(folder / "config.json").get("model"), carried_models(folder)
+        return container.read_json(folder / "config.json").get("model"), carried_models(folder)
     except InputError as error:
         raise error.at(archive) from None
 
 
 def entries_for(config: Config) -> dict[str, Path | bytes]:
     """An archive's manifest and config, and the files of the models that the config names."""
-    host.import_components()
     model, inherited = base_of(config)
     config = {**config, "model": model}
     wants_weights: dict[str, bool] = {}
@@ -124,9 +124,9 @@ def entries_for(config: Config) -> dict[str, Path | bytes]:
         if not weights:
             files[f"{place}/{hub_files.NO_WEIGHTS_MARKER}"] = b""
 
-    manifest = {"format": archive_files.FORMAT, "models": places}
+    manifest = {"format": container.FORMAT, "models": places}
     return {
-        archive_files.MANIFEST_NAME: json.dumps(manifest, indent=4).encode(),
+        container.MANIFEST_NAME: json.dumps(manifest, indent=4).encode(),
         "config.json": json.dumps(config, indent=4).encode(),
         **files,
     }

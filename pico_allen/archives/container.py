@@ -11,7 +11,8 @@ from collections.abc import Mapping
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from allennlp.common.host import InputError, whole_file
+from pico_allen.errors import InputError
+from pico_allen.files import whole_file
 
 MANIFEST_NAME = "archive.json"
 FORMAT = 1
@@ -78,8 +79,8 @@ def _extract_member(archive: tarfile.TarFile, member: tarfile.TarInfo, folder: P
     target = folder / member.name
     try:
         (target if member.isdir() else target.parent).mkdir(parents=True, exist_ok=True)
-        if member.isfile():
-            with archive.extractfile(member) as source, open(target, "wb") as file:
+        if source := archive.extractfile(member):
+            with source, open(target, "wb") as file:
                 shutil.copyfileobj(source, file, _CHUNK_BYTES)
     except (FileExistsError, IsADirectoryError, NotADirectoryError):
         raise InputError(f"damaged archive: {member.name!r} is both file and folder") from None

@@ -8,8 +8,10 @@ from typing import Any
 
 import torch.multiprocessing as multiprocessing
 from allennlp.common.checks import ConfigurationError
-from allennlp.common.host import InputError, wants_tracebacks
 from allennlp.common.tqdm import Tqdm
+
+from pico_allen.errors import InputError
+from pico_allen.log_level import wants_tracebacks
 
 # An interrupted worker may be archiving its best weights.
 _GRACE_SECONDS = 20

@@ -7,8 +7,8 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
-from allennlp.common.host import InputError
-from allennlp.common.scratch import scratch_folder
+from pico_allen.errors import InputError
+from pico_allen.scratch import scratch_folder
 
 logger = logging.getLogger(__name__)
 
