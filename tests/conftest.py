@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from runpy import run_path
 
 import pytest
 
@@ -12,6 +13,12 @@ ROOT = Path(__file__).resolve().parents[1]
 
 # Tests run side by side, and their models are too small to gain from threads.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+def pytest_configure():
+    carry = run_path(str(ROOT / "upstream/carry.py"))
+    if carry["UNPACKED"].exists() and not carry["is_current"]():
+        raise pytest.UsageError("upstream/unpacked is out of date: run python upstream/carry.py")
 
 
 @pytest.fixture(scope="session")

@@ -6,6 +6,7 @@ import tarfile
 import pytest
 import torch
 from allennlp.models.archival import archive_model, load_archive
+from allennlp.predictors import Predictor
 
 from pico_allen import pretrained
 from pico_allen.archives import container
@@ -127,3 +128,17 @@ def test_a_failed_write_leaves_the_old_archive(tmp_path):
     with pytest.raises(FileNotFoundError):
         container.write(path, {"first": b"data", "second": tmp_path / "absent"})
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]
+
+
+@pytest.mark.parametrize("name", ["frozen_transformer", "joint_transformer"])
+def test_an_archive_of_release_0_1_0_gives_the_labels_that_it_gave_then(name, fixtures, hub_cache):
+    """One carries its transformer's weights in hub/, and the other in weights.th."""
+    expected = json.loads((fixtures / "archives/expected.json").read_text())
+    path = fixtures / f"archives/{name}.tar.gz"
+    result = Predictor.from_path(path).predict_json({"abstract": expected["abstract"]})
+    assert result["labels"] == expected[name]["labels"]
+    pairs = zip(result["probabilities"], result["labels"], strict=True)
+    chosen = [probabilities[label] for probabilities, label in pairs]
+    assert chosen == pytest.approx(expected[name]["probabilities"], abs=1e-4)
+    stored = torch.load(io.BytesIO(contents(path)["weights.th"]))
+    torch.testing.assert_close(dict(load_archive(path).model.state_dict()), dict(stored))

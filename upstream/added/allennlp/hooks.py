@@ -6,6 +6,7 @@ import AllenNLP. Without it, each function runs as it is written.
 """
 
 import functools
+import importlib.util
 import os
 import pkgutil
 from collections.abc import Callable, Iterator
@@ -19,13 +20,9 @@ PLUGIN = "pico_allen.plugin:REPLACEMENTS"
 
 @functools.cache
 def _replacement(name: str) -> Callable[..., Any] | None:
-    try:
-        replacements = pkgutil.resolve_name(PLUGIN)
-    except ModuleNotFoundError as error:
-        if error.name != PLUGIN.partition(".")[0]:
-            raise
+    if importlib.util.find_spec(PLUGIN.partition(".")[0]) is None:
         return None
-    return pkgutil.resolve_name(replacements[name])
+    return pkgutil.resolve_name(pkgutil.resolve_name(PLUGIN)[name])
 
 
 def replaceable(name: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
