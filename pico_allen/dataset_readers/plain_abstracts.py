@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy
 import torch
-from allennlp.common import cached_transformers, hub_files
+from allennlp.common import cached_transformers
 from allennlp.common.checks import ConfigurationError
 from allennlp.data import DatasetReader, Instance
 from allennlp.data.fields import TensorField
 from overrides import overrides
 
+from pico_allen import hub_files
 from pico_allen.dataset_readers.held_out import HeldOut
 from pico_allen.errors import InputError
 from pico_allen.formats.abstracts import read_abstracts

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy
 import torch
-from allennlp.common import cached_transformers, hub_files
+from allennlp.common import cached_transformers
 from allennlp.common.checks import ConfigurationError
 from allennlp.data import Vocabulary
 from allennlp.models import Model
@@ -14,6 +14,7 @@ from allennlp.nn.util import dist_reduce_sum
 from overrides import overrides
 from torch import Tensor
 
+from pico_allen import hub_files
 from pico_allen.dataset_readers.plain_abstracts import PADDING
 from pico_allen.errors import InputError
 
