@@ -58,6 +58,7 @@ def run(args: argparse.Namespace) -> None:
     from pico_allen.experiments.comparison import compare, comparison_tables
     from pico_allen.experiments.overlap import find_overlap
     from pico_allen.experiments.pairing import read_gold, read_predictions
+    from pico_allen.experiments.single_label import keep_single_label
     from pico_allen.experiments.tables import as_latex, as_markdown
     from pico_allen.files import refuse_to_overwrite, write_text
 
@@ -67,9 +68,12 @@ def run(args: argparse.Namespace) -> None:
     if not 0 < args.alpha < 1:
         raise InputError("--alpha must lie between 0 and 1")
     if args.output_file:
-        refuse_to_overwrite(args.output_file, [args.gold, *args.predictions, *args.train])
+        inputs = [args.gold, *args.predictions, *args.train, args.single_label or args.gold]
+        refuse_to_overwrite(args.output_file, inputs)
     gold = read_gold(args.gold)
     systems = [read_predictions(path, gold) for path in args.predictions]
+    if args.single_label:
+        gold = keep_single_label(gold, args.single_label)
     overlap = find_overlap([entry.abstract for entry in gold], args.train, args.run_folders)
     comparison = compare(
         gold,

@@ -44,16 +44,20 @@ def run(args: argparse.Namespace) -> None:
     from pico_allen.experiments.pairing import read_gold, read_predictions
     from pico_allen.experiments.report import build_report, report_tables
     from pico_allen.experiments.report_page import render_page
+    from pico_allen.experiments.single_label import keep_single_label
     from pico_allen.experiments.tables import as_latex, as_markdown
     from pico_allen.files import refuse_to_overwrite, whole_file
     from pico_allen.formats.streams import display_name
 
     paths = [args.output_dir / f"report.{suffix}" for suffix in ("json", "html", "md", "tex")]
+    inputs = [args.gold, args.predictions, *args.train, args.single_label or args.gold]
     for path in paths:
-        refuse_to_overwrite(path, [args.gold, args.predictions, *args.train])
+        refuse_to_overwrite(path, inputs)
     runs = run_details.find_runs(args.run_folder) if args.run_folder else []
     gold = read_gold(args.gold)
     predictions = read_predictions(args.predictions, gold)
+    if args.single_label:
+        gold = keep_single_label(gold, args.single_label)
     report = build_report(gold, predictions, bins=args.bins, errors=args.errors)
     report.update(
         gold=display_name(args.gold),

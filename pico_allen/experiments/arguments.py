@@ -53,7 +53,7 @@ def workers_from(args: argparse.Namespace) -> Workers:
 
 
 def add_gold_argument(parser: argparse.ArgumentParser) -> None:
-    """Add the gold corpus, and the training data to check it against."""
+    """Add the gold corpus, the part of it to score, and the training data to check it against."""
     parser.add_argument("gold", metavar="GOLD", help="a labelled corpus, in any format we read")
     parser.add_argument(
         "--train",
@@ -61,4 +61,10 @@ def add_gold_argument(parser: argparse.ArgumentParser) -> None:
         default=[],
         metavar="FILE",
         help="training data: warn if gold abstracts are in it (may be repeated)",
+    )
+    parser.add_argument(
+        "--single-label",
+        metavar="FILE",
+        help="score only the sentences that have exactly one label in FILE, a multi-label "
+        "version of GOLD, as Jin and Szolovits do on NICTA",
     )
