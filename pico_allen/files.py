@@ -5,12 +5,16 @@ from __future__ import annotations
 import os
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from pico_allen.errors import InputError
 
 PathLike = str | os.PathLike[str]
+
+
+class _Abandoned(Exception):
+    """Leaves a `whole_file` block, so that nothing is moved into place."""
 
 
 @contextmanager
@@ -38,6 +42,12 @@ def whole_file(path: PathLike) -> Iterator[Path]:
         os.replace(scratch, target)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def check_writable(path: PathLike) -> None:
+    """Raise now what `whole_file(path)` would raise after a long job, and leave no file."""
+    with suppress(_Abandoned), whole_file(path):
+        raise _Abandoned
 
 
 def write_text(path: PathLike, text: str) -> None:

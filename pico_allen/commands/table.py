@@ -10,6 +10,7 @@ OURS = {
     "search": "Search an index by role and PICO element.",
     "serve": "Serve the web page and the HTTP API.",
     "build-corpus": "Make training data from structured abstracts.",
+    "train-vectors": "Train word vectors on your own abstracts.",
     "cross-validate": "Train and test a config on folds of its data, or with several seeds.",
     "tune": "Search for a config's best hyperparameters.",
     "compare": "Test whether two systems' scores differ.",
@@ -30,4 +31,4 @@ UPSTREAM = {
 }
 
 #: These build no component, so they do not import torch for the sake of a plugins file.
-WITHOUT_PLUGINS = frozenset({"search", "build-corpus"})
+WITHOUT_PLUGINS = frozenset({"search", "build-corpus", "train-vectors"})
