@@ -1,5 +1,8 @@
 """Every shipped config trains on the fixtures, archives, reloads and predicts."""
 
+import json
+import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -89,7 +92,9 @@ def test_one_override_changes_one_slot(override, untrained):
     model, batch = untrained("nicta/jin", override)
     assert repr(model) != repr(plain) or model.sentence_encoder.get_output_dim() != 450
     model(**batch)["loss"].backward()
-    assert all(weight.grad.isfinite().all() for weight in model.parameters())
+    assert all(
+        weight.grad.isfinite().all() for weight in model.parameters() if weight.requires_grad
+    )
 
 
 def test_without_pico_data_corpora_come_from_their_public_addresses(config_of):
@@ -98,19 +103,31 @@ def test_without_pico_data_corpora_come_from_their_public_addresses(config_of):
         assert params["train_data_path"].startswith("https://raw.githubusercontent.com/")
 
 
-def test_pico_vectors_swaps_the_word_vectors(config_of, tmp_path):
-    vectors = tmp_path / "vectors.txt"
-    vectors.write_text("the 1 0 0\nof 0 1 0\n")
-    for name in ("nicta/jin", "nicta/hsln_cnn"):
-        overrides = {
-            "trainer.num_epochs": 1,
-            "model.embedder.token_embedders.tokens.trainable": False,
-        }
-        params = config_of(name, overrides, PICO_VECTORS=str(vectors))
-        model = train_model(params, tmp_path / name, return_model=True)
-        the, of = (model.vocab.get_token_index(word) for word in ("the", "of"))
-        table = model.embedder.token_embedder_tokens.weight
-        assert table[the, 0] == table[of, 1] > 0
-        assert table[the, 2] == 0
-    vectors.unlink()
-    assert pico_allen.load(tmp_path / "nicta/jin/model.tar.gz").predict("Pain fell.")["labels"][0]
+def test_light_configs_need_no_download(config_of):
+    light = [name for name in CONFIGS if re.search(r"/(light|hsln|jin$|crf_tagger)", name)]
+    assert len(light) > 20
+    for name in light:
+        config = config_of(name).as_dict(quiet=True)
+        assert "model_name" not in str(config), name
+        assert "'pretrained_file': 'biomedical'" in str(config), name
+
+
+def test_yamada_has_the_size_and_epochs_of_the_paper(untrained, config_of, tmp_path):
+    # Only the encoder's width matters here, and its weights are not part of the model.
+    folder = shutil.copytree(
+        config_of("nicta/yamada")["model"]["embedder"]["model_name"], tmp_path / "bert"
+    )
+    settings = json.loads((folder / "config.json").read_text())
+    (folder / "config.json").write_text(json.dumps(settings | {"hidden_size": 768}))
+    for name, ours, table_5 in [
+        ("yamada", 329_248, 328_872),
+        ("yamada_bilstm_crf", 329_380, 329_069),
+    ]:
+        model, _ = untrained(f"nicta/{name}", {"model.embedder.model_name": str(folder)})
+        count = sum(weight.numel() for weight in model.parameters())
+        assert count == ours
+        # PyTorch's LSTM has a second bias vector, which adds nothing to the first.
+        spare = sum(w.numel() for key, w in model.named_parameters() if "bias_hh" in key)
+        assert abs(count - spare - table_5) < 100
+    names = [f"{c}/{s}" for c in ("pubmed_20k", "nicta") for s in ("yamada", "yamada_bilstm_crf")]
+    assert [config_of(name)["trainer"]["num_epochs"] for name in names] == [60, 30, 99, 19]

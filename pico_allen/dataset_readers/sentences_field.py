@@ -7,20 +7,27 @@ from allennlp.data import Field, Token, TokenIndexer, Tokenizer, Vocabulary
 from overrides import overrides
 
 from pico_allen.dataset_readers.batching import IndexedSentences, SentenceBatch, batch_sentences
-from pico_allen.dataset_readers.tokenizers import WordPieceIndexer, WordPieceTokenizer
+from pico_allen.dataset_readers.tokenizers import (
+    WordPieceIndexer,
+    WordPieceTokenizer,
+    WordTokenizer,
+)
+from pico_allen.dataset_readers.vector_indexer import VectorIndexer
 
 
 class SentenceIndexer:
     """
     Runs a tokenizer and token indexers over sentences.
 
-    Word pieces take a fast path that makes no `Token` objects and gives the same ids.
+    Word pieces and pretrained vectors take fast paths: the same ids, with no `Token` objects.
     """
 
     def __init__(self, tokenizer: Tokenizer, token_indexers: dict[str, TokenIndexer]) -> None:
         self.tokenizer = tokenizer
         self.token_indexers = token_indexers
-        only_pieces = [type(indexer) for indexer in token_indexers.values()] == [WordPieceIndexer]
+        kinds = [type(indexer) for indexer in token_indexers.values()]
+        only_pieces = kinds == [WordPieceIndexer]
+        self._only_vectors = kinds == [VectorIndexer] and type(tokenizer) is WordTokenizer
         self.pieces = (
             tokenizer.pieces if only_pieces and type(tokenizer) is WordPieceTokenizer else None
         )
@@ -31,7 +38,7 @@ class SentenceIndexer:
         return (self.pieces, *self.token_indexers) if self.pieces else self
 
     def count(self, texts: list[str], counter: dict[str, dict[str, int]]) -> None:
-        if self.pieces or not self.token_indexers:
+        if self.pieces or self._only_vectors or not self.token_indexers:
             return
         for text in texts:
             for token in self._tokenize(text):
@@ -50,6 +57,10 @@ class SentenceIndexer:
                 known.get(text) or known.setdefault(text, self.pieces.ids(text)) for text in texts
             ]
             (name,) = self.token_indexers
+            return IndexedSentences(texts, list(map(len, ids)), {name: {"tokens": ids}})
+        if self._only_vectors:
+            ((name, indexer),) = self.token_indexers.items()
+            ids = [indexer.ids(text, vocab) for text in texts]
             return IndexedSentences(texts, list(map(len, ids)), {name: {"tokens": ids}})
         lengths = []
         rows: dict[str, dict[str, list]] = {name: {} for name in self.token_indexers}

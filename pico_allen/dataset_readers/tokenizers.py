@@ -1,6 +1,5 @@
 """Tokenizers for the light models: whole words, and a Hub model's word pieces."""
 
-import re
 from collections.abc import Callable
 from itertools import chain
 from typing import Any, Generic, TypeVar
@@ -12,9 +11,8 @@ from allennlp.data.token_indexers import SingleIdTokenIndexer
 from overrides import overrides
 
 from pico_allen import hub_files
+from pico_allen.vectors.words import NUMBER, WORD
 
-_WORD = re.compile(r"\d+(?:[.,]\d+)+\w*|\w[\w\u0300-\u036f]*|\S")
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _MOST_REMEMBERED = 150_000
 
 Value = TypeVar("Value")
@@ -30,14 +28,14 @@ class WordTokenizer(Tokenizer):
 
     @overrides
     def tokenize(self, text: str) -> list[Token]:
-        return [Token(word.group(), word.start(), word.end()) for word in _WORD.finditer(text)]
+        return [Token(word.group(), word.start(), word.end()) for word in WORD.finditer(text)]
 
     def words(self, text: str) -> list[tuple[int, int, int]]:
         """The start, end and number of tokens of each word."""
-        return [(*word.span(), 1) for word in _WORD.finditer(text)]
+        return [(*word.span(), 1) for word in WORD.finditer(text)]
 
 
-class _Memo(dict[str, Value], Generic[Value]):
+class Memo(dict[str, Value], Generic[Value]):
     """A bounded cache whose hits cost one dictionary lookup and no Python call."""
 
     def __init__(self, compute: Callable[[str], Value]) -> None:
@@ -67,9 +65,9 @@ class WordPieces:
         self.backend.no_truncation()
         self._fold_numbers = fold_numbers
         self._blank = tuple(self.backend.encode(" .", add_special_tokens=False).ids)
-        self.of_word = _Memo(self._encode_word)
-        self._of_run = _Memo(self._encode_run)
-        self._layout_of_run = _Memo(self._lay_out_run)
+        self.of_word = Memo(self._encode_word)
+        self._of_run = Memo(self._encode_run)
+        self._layout_of_run = Memo(self._lay_out_run)
 
     @classmethod
     def shared(cls, definition: str, fold_numbers: bool) -> "WordPieces":
@@ -98,19 +96,19 @@ class WordPieces:
         return found
 
     def _encode_word(self, word: str) -> tuple[int, ...]:
-        if self._fold_numbers and (folded := _NUMBER.sub("0", word)) != word:
+        if self._fold_numbers and (folded := NUMBER.sub("0", word)) != word:
             return self.of_word[folded]
         # Byte-level vocabularies mark a word's start by its space. An invisible character has
         # no pieces, and gets a full stop's so that every word has a vector.
         return tuple(self.backend.encode(" " + word, add_special_tokens=False).ids) or self._blank
 
     def _encode_run(self, run: str) -> tuple[int, ...]:
-        return tuple(chain.from_iterable(map(self.of_word.__getitem__, _WORD.findall(run))))
+        return tuple(chain.from_iterable(map(self.of_word.__getitem__, WORD.findall(run))))
 
     def _lay_out_run(self, run: str) -> tuple[tuple[int, int, int], ...]:
         return tuple(
             (word.start(), word.end(), len(self.of_word[word.group()]))
-            for word in _WORD.finditer(run)
+            for word in WORD.finditer(run)
         )
 
 

@@ -97,6 +97,9 @@ class AbstractTagger(Model):
         Trains the model as if each of these labels were so many times as common. Training lowers
         the label's score at every sentence by the log of its weight, and the model makes up for
         it (logit adjustment, Menon et al. 2021). Unlike a weighted loss, this suits any decoder.
+    sentence_features : `SentenceEmbedder`, optional
+        A second source of sentence vectors, such as a frozen transformer. They are joined to the
+        first before the contextualizer, and adversarial losses leave them alone.
     """
 
     default_predictor = "abstract_tagger"
@@ -118,6 +121,7 @@ class AbstractTagger(Model):
         temperature: float = 1.0,
         initializer: StartingWeights | None = None,
         class_weights: dict[str, float] | None = None,
+        sentence_features: TextFieldEmbedder | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
@@ -139,6 +143,11 @@ class AbstractTagger(Model):
         self.sentence_encoder = fill_slot(sentence_encoder, size) if sentence_encoder else None
         if self.sentence_encoder is not None:
             size = self.sentence_encoder.get_output_dim()
+        self.sentence_features = sentence_features
+        if sentence_features is not None:
+            if not isinstance(sentence_features, SentenceEmbedder):
+                raise ConfigurationError("model.sentence_features must be an embedder of sentences")
+            size += sentence_features.get_output_dim()
         self.contextualizer = fill_slot(contextualizer, size) if contextualizer else None
         bidirectional = False
         if self.contextualizer is not None:
@@ -163,8 +172,11 @@ class AbstractTagger(Model):
     def distribution(self, sentences: SentenceBatch, tap: Tap | None = None) -> LabelDistribution:
         """The distribution over each abstract's label sequences."""
         mask = sentences["mask"]
+        vectors = self._sentence_vectors(sentences, tap)
+        if self.sentence_features is not None:
+            vectors = torch.cat([vectors, self.sentence_features(sentences["texts"])], dim=-1)
         # Shape: (batch_size, num_sentences, size)
-        states = in_abstracts(self._dropout(self._sentence_vectors(sentences, tap)), sentences)
+        states = in_abstracts(self._dropout(vectors), sentences)
         if self.contextualizer is not None:
             states = self._dropout(self.contextualizer(states, mask))
         distribution = self.decoder(states, mask)
@@ -231,8 +243,9 @@ class AbstractTagger(Model):
         if unlabelled is not None and virtual is None:
             raise ConfigurationError("dataset_reader.unlabelled needs model.virtual_adversarial")
         observe_tokens(self.embedder, sentences["groups"])
-        if isinstance(self.embedder, SentenceEmbedder):
-            self.embedder.observe(sentences["texts"])
+        for embedder in (self.embedder, self.sentence_features):
+            if isinstance(embedder, SentenceEmbedder):
+                embedder.observe(sentences["texts"])
         if self._adversarial is None and virtual is None:
             return label_loss(self.distribution(sentences), labels)
 

@@ -10,6 +10,7 @@ from allennlp.nn import InitializerApplicator
 from overrides import overrides
 
 from pico_allen.modules.embeddings import WordVectors
+from pico_allen.modules.pretrained_vectors import check_same_vectors
 
 logger = logging.getLogger(__name__)
 
@@ -36,6 +37,7 @@ class StartingWeights(InitializerApplicator):
         if not self._archive:
             return
         source = load_archive(self._archive).model
+        check_same_vectors(module, source, self._archive)
         trained = source.state_dict()
         fresh = []
         for name, weight in module.state_dict().items():

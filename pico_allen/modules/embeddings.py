@@ -16,7 +16,60 @@ from pico_allen.modules.vector_files import read_embedding_table, read_word_vect
 logger = logging.getLogger(__name__)
 
 
-class EmbeddingTable(TokenEmbedder):
+def principal_components(centred: torch.Tensor, count: int) -> torch.Tensor:
+    """The directions in which the rows vary most, as (num_columns, count)."""
+    _, directions = torch.linalg.eigh((centred.T @ centred).double())
+    return directions[:, -count:].flip(1).float()
+
+
+class LookupTable(TokenEmbedder):
+    """An embedder in which a token's vector depends only on its id. Subclasses give `rows`."""
+
+    counts: torch.Tensor
+    mean: torch.Tensor
+    deviation: torch.Tensor
+
+    def __init__(self, num_embeddings: int, embedding_dim: int, normalise: bool) -> None:
+        super().__init__()
+        self._normalise = normalise
+        self.register_buffer("counts", torch.zeros(num_embeddings, dtype=torch.long))
+        self.register_buffer("mean", torch.zeros(embedding_dim))
+        self.register_buffer("deviation", torch.ones(embedding_dim))
+
+    def rows(self, ids: torch.Tensor) -> torch.Tensor:
+        """A new tensor of the vectors of `ids`, before any normalisation."""
+        raise NotImplementedError
+
+    @overrides
+    def get_output_dim(self) -> int:
+        return len(self.mean)
+
+    @torch.no_grad()
+    def observe(self, ids: torch.Tensor) -> None:
+        """
+        Count a training batch's real tokens, and bring the normalisation up to date.
+
+        After each whole epoch the frequencies are exactly the training data's. The statistics
+        are constants to the gradient.
+        """
+        if not (self._normalise and len(ids)):
+            return
+        self.counts.index_add_(0, ids, torch.ones_like(ids))
+        seen = self.counts.nonzero().squeeze(1)
+        frequencies = (self.counts[seen] / self.counts.sum()).unsqueeze(0)
+        # Shape: (num_seen, embedding_dim)
+        rows = self.rows(seen)
+        with torch.autocast(rows.device.type, enabled=False):
+            self.mean.copy_((frequencies @ rows)[0])
+            variance = (frequencies @ rows.sub_(self.mean).square_())[0]
+        self.deviation.copy_((variance + 1e-6).sqrt())
+
+    def forward(self, tokens: torch.Tensor) -> torch.Tensor:
+        vectors = self.rows(tokens)
+        return vectors.sub_(self.mean).div_(self.deviation) if self._normalise else vectors
+
+
+class EmbeddingTable(LookupTable):
     """
     One trainable vector for each id.
 
@@ -35,10 +88,6 @@ class EmbeddingTable(TokenEmbedder):
         Set by subclasses, never in a config.
     """
 
-    counts: torch.Tensor
-    mean: torch.Tensor
-    deviation: torch.Tensor
-
     def __init__(
         self,
         embedding_dim: int,
@@ -47,51 +96,21 @@ class EmbeddingTable(TokenEmbedder):
         trainable: bool = True,
         num_embeddings: int = 0,
     ) -> None:
-        super().__init__()
-        self._normalise = normalise
+        super().__init__(num_embeddings, embedding_dim, normalise)
         self._scale = scale
         self.weight = torch.nn.Parameter(
             torch.randn(num_embeddings, embedding_dim).mul_(scale), requires_grad=trainable
         )
-        self.register_buffer("counts", torch.zeros(num_embeddings, dtype=torch.long))
-        self.register_buffer("mean", torch.zeros(embedding_dim))
-        self.register_buffer("deviation", torch.ones(embedding_dim))
 
     @overrides
-    def get_output_dim(self) -> int:
-        return self.weight.size(1)
-
-    @torch.no_grad()
-    def observe(self, ids: torch.Tensor) -> None:
-        """
-        Count a training batch's real tokens, and bring the normalisation up to date.
-
-        After each whole epoch the frequencies are exactly the training data's. The statistics
-        are constants to the gradient.
-        """
-        if not self._normalise:
-            return
-        self.counts.index_add_(0, ids, torch.ones_like(ids))
-        seen = self.counts.nonzero().squeeze(1)
-        frequencies = (self.counts[seen] / self.counts.sum()).unsqueeze(0)
-        # Shape: (num_seen, embedding_dim)
-        rows = self.weight.index_select(0, seen)
-        with torch.autocast(rows.device.type, enabled=False):
-            self.mean.copy_((frequencies @ rows)[0])
-            variance = (frequencies @ rows.sub_(self.mean).square_())[0]
-        self.deviation.copy_((variance + 1e-6).sqrt())
-
-    def forward(self, tokens: torch.Tensor) -> torch.Tensor:
-        vectors = torch.nn.functional.embedding(tokens, self.weight)
-        return vectors.sub_(self.mean).div_(self.deviation) if self._normalise else vectors
+    def rows(self, ids: torch.Tensor) -> torch.Tensor:
+        return torch.nn.functional.embedding(ids, self.weight)
 
     @torch.no_grad()
     def _start_from(self, rows: torch.Tensor, vectors: torch.Tensor) -> None:
         vectors = vectors - vectors.mean(dim=0)
-        size = self.get_output_dim()
-        if vectors.size(1) > size:
-            _, directions = torch.linalg.eigh((vectors.T @ vectors).double())
-            vectors = vectors @ directions[:, -size:].flip(1).float()
+        if vectors.size(1) > self.get_output_dim():
+            vectors = vectors @ principal_components(vectors, self.get_output_dim())
         spread = vectors.square().mean().sqrt().clamp(min=1e-12)
         self.weight[rows, : vectors.size(1)] = vectors * (self._scale / spread)
 

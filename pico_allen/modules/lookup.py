@@ -11,7 +11,7 @@ import torch
 from torch.nn import functional
 
 from pico_allen.dataset_readers.batching import SentenceGroup
-from pico_allen.modules.embeddings import EmbeddingTable
+from pico_allen.modules.embeddings import LookupTable
 from pico_allen.modules.pooling import PooledEncoder
 from pico_allen.modules.sequence_encoders import MultiWidthCnn
 from pico_allen.modules.token_vectors import token_embedders
@@ -26,7 +26,7 @@ def encode_by_lookup(
         return None
     ((name, table),) = tables.items()
     cnn = encoder.encoder
-    if type(table).forward is not EmbeddingTable.forward or type(cnn) is not MultiWidthCnn:
+    if type(table).forward is not LookupTable.forward or type(cnn) is not MultiWidthCnn:
         return None
 
     ids = [next(iter(group["tokens"][name].values())) for group in groups]

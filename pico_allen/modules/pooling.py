@@ -23,8 +23,8 @@ class PooledEncoder(Seq2VecEncoder):
     input_dim : `int`
     encoder : `Seq2SeqEncoder`
         Such as "bilstm", "bigru" or "multi_width_cnn".
-    pooling : `str`, optional (default = `"attention"`)
-        "attention", or "max", "mean" or "last" to do without it.
+    pooling : `str | list[str]`, optional (default = `"attention"`)
+        "attention", "max", "mean" or "last". The results of several are joined.
     attention_dim : `int`, optional (default = `50`)
     num_contexts : `int`, optional (default = `1`)
         Each context vector attends on its own, and their summaries are joined.
@@ -34,20 +34,22 @@ class PooledEncoder(Seq2VecEncoder):
         self,
         input_dim: int,
         encoder: Lazy[Seq2SeqEncoder],
-        pooling: str = "attention",
+        pooling: str | list[str] = "attention",
         attention_dim: int = 50,
         num_contexts: int = 1,
     ) -> None:
         super().__init__()
-        if pooling not in _POOLINGS:
+        self._poolings = [pooling] if isinstance(pooling, str) else pooling
+        if not self._poolings or any(each not in _POOLINGS for each in self._poolings):
             raise ConfigurationError(f"pooling is {pooling!r}; choose from {', '.join(_POOLINGS)}")
         self.encoder = fill_slot(encoder, input_dim)
-        self._pooling = pooling
-        self._output_dim = self.encoder.get_output_dim()
-        if pooling == "attention":
-            self.alignment = torch.nn.Linear(self._output_dim, attention_dim)
+        size = self.encoder.get_output_dim()
+        self._output_dim = size * sum(
+            num_contexts if each == "attention" else 1 for each in self._poolings
+        )
+        if "attention" in self._poolings:
+            self.alignment = torch.nn.Linear(size, attention_dim)
             self.contexts = torch.nn.Linear(attention_dim, num_contexts, bias=False)
-            self._output_dim *= num_contexts
 
     @overrides
     def get_input_dim(self) -> int:
@@ -62,11 +64,15 @@ class PooledEncoder(Seq2VecEncoder):
 
     def pool(self, states: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
         """One vector a sentence, from states of shape (num_sentences, num_tokens, hidden_dim)."""
-        if self._pooling == "max":
+        pooled = [self._pool(each, states, mask) for each in self._poolings]
+        return pooled[0] if len(pooled) == 1 else torch.cat(pooled, dim=-1)
+
+    def _pool(self, pooling: str, states: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+        if pooling == "max":
             return masked_max(states, mask.unsqueeze(-1), dim=1)
-        if self._pooling == "mean":
+        if pooling == "mean":
             return masked_mean(states, mask.unsqueeze(-1), dim=1)
-        if self._pooling == "last":
+        if pooling == "last":
             return get_final_encoder_states(states, mask, self.encoder.is_bidirectional())
         # Shape: (num_sentences, num_contexts, num_tokens)
         scores = self.contexts(self.alignment(states).tanh_()).transpose(1, 2)

@@ -22,12 +22,15 @@ class BidirectionalRnn(Seq2SeqEncoder):
     input_size : `int`
     hidden_size : `int`
         The size of each direction.
+    skip : `bool`, optional (default = `False`)
+        Join each input to its states, so that later layers see it directly.
     """
 
     layer: type[torch.nn.LSTM] | type[torch.nn.GRU]
 
-    def __init__(self, input_size: int, hidden_size: int) -> None:
+    def __init__(self, input_size: int, hidden_size: int, skip: bool = False) -> None:
         super().__init__()
+        self._skip = skip
         self.forward_layer = self.layer(input_size, hidden_size)
         self.backward_layer = self.layer(input_size, hidden_size)
 
@@ -37,13 +40,18 @@ class BidirectionalRnn(Seq2SeqEncoder):
 
     @overrides
     def get_output_dim(self) -> int:
-        return 2 * self.forward_layer.hidden_size
+        return 2 * self.forward_layer.hidden_size + (self.get_input_dim() if self._skip else 0)
 
     @overrides
     def is_bidirectional(self) -> bool:
-        return True
+        # To a decoder this means that each half of a state is one direction's.
+        return not self._skip
 
     def forward(self, inputs: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+        states = self._run_in_bands(inputs, mask)
+        return torch.cat([states, inputs * mask.unsqueeze(-1)], dim=-1) if self._skip else states
+
+    def _run_in_bands(self, inputs: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
         if len(inputs) < 2 * _BAND or not inputs.is_cpu or mask.float().mean() > 0.75:
             return self._run(inputs, mask)
         # Much of this batch is padding, so sequences go in bands of about the same length.

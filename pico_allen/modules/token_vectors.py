@@ -7,7 +7,7 @@ import torch
 from allennlp.modules import Embedding, TextFieldEmbedder
 
 from pico_allen.dataset_readers.batching import SentenceGroup
-from pico_allen.modules.embeddings import EmbeddingTable
+from pico_allen.modules.embeddings import LookupTable
 from pico_allen.modules.perturbation import Tap, tap_transformer
 
 
@@ -24,7 +24,7 @@ def token_embedders(embedder: torch.nn.Module) -> dict[str, torch.nn.Module]:
 def observe_tokens(embedder: TextFieldEmbedder, groups: Sequence[SentenceGroup]) -> None:
     """Tell the embedder's tables which tokens a training batch has."""
     for name, table in token_embedders(embedder).items():
-        if isinstance(table, EmbeddingTable):
+        if isinstance(table, LookupTable):
             table.observe(torch.cat([g["tokens"][name]["tokens"][g["mask"]] for g in groups]))
 
 
@@ -33,7 +33,7 @@ def embed_groups(
 ) -> Iterator[torch.Tensor]:
     """Each group's token vectors, of shape (group_size, num_tokens, embedding_dim)."""
     parts = token_embedders(embedder).values()
-    only_tables = parts and all(isinstance(part, EmbeddingTable | Embedding) for part in parts)
+    only_tables = parts and all(isinstance(part, LookupTable | Embedding) for part in parts)
     if only_tables and embedder.training:
         yield from _look_up_together(embedder, groups, tap)
         return

@@ -21,7 +21,16 @@ def test_rnns_equal_pytorchs_on_packed_sequences(kind):
     torch.testing.assert_close(ours(inputs, MASK), pad_packed_sequence(packed, True)[0])
 
 
-@pytest.mark.parametrize("pooling", ["attention", "max", "mean", "last"])
+def test_a_skip_connection_joins_the_inputs_to_the_states():
+    plain, skipping = BiLstm(4, 5), BiLstm(4, 5, skip=True)
+    skipping.load_state_dict(plain.state_dict())
+    inputs = torch.randn(3, 6, 4)
+    states = skipping(inputs, MASK)
+    assert states.size(-1) == skipping.get_output_dim()
+    torch.testing.assert_close(states[MASK], torch.cat([plain(inputs, MASK), inputs], -1)[MASK])
+
+
+@pytest.mark.parametrize("pooling", ["attention", "max", "mean", "last", ["attention", "max"]])
 @pytest.mark.parametrize(
     "encoder", [{"type": "multi_width_cnn", "num_filters": 3}, {"type": "bilstm", "hidden_size": 3}]
 )

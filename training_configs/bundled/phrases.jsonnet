@@ -1,8 +1,8 @@
 local base = import '../parts/base.libsonnet';
 local corpora = import '../parts/corpora.libsonnet';
-local light = import '../parts/light.libsonnet';
+local pieces = import '../parts/word_pieces.libsonnet';
 
-base.experiment(corpora.ebm_nlp { reader: { type: 'phrases' }, heading_map: null }) + light.embedding
+base.experiment(corpora.ebm_nlp { reader: { type: 'phrases' }, heading_map: null }) + pieces.embedding
 + base.excluding(corpora.held_out) + {
   evaluate_on_test: false,
   model+: {

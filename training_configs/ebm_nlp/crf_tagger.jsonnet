@@ -3,11 +3,12 @@ local base = import '../parts/base.libsonnet';
 local corpora = import '../parts/corpora.libsonnet';
 
 base.experiment(corpora.ebm_nlp { reader: { type: 'phrase_tags' } }) + {
+  dataset_reader+: { token_indexers: { tokens: base.word_indexer } },
   model: {
     type: 'crf_tagger',
     label_encoding: 'BIO',
     text_field_embedder: { token_embedders: {
-      tokens: { type: 'word_vectors', embedding_dim: 128, pretrained_file: base.vectors },
+      tokens: base.word_vectors { embedding_dim: 128, normalise: false, scale: 1 },
     } },
     encoder: { type: 'bilstm', input_size: 128, hidden_size: 96 },
     dropout: 0.3,

@@ -2,10 +2,18 @@
 local setting(value, default) = if value != '' then value else default;
 
 {
-  // PICO_ENCODER swaps the transformer, and PICO_VECTORS gives a file of word vectors.
+  // PICO_ENCODER swaps the transformer, and PICO_VECTORS the word vectors.
   encoder(default):: setting(std.extVar('PICO_ENCODER'), default),
   vectors:: setting(std.extVar('PICO_VECTORS'), null),
   minilm:: 'sentence-transformers/all-MiniLM-L6-v2',
+
+  // Frozen word vectors, the bundled ones by default, and the indexer that they need.
+  word_vectors:: { type: 'pretrained_vectors', pretrained_file: setting(std.extVar('PICO_VECTORS'), 'biomedical'), normalise: true },
+  word_indexer:: { type: 'pretrained_vectors' },
+  words:: {
+    dataset_reader+: { token_indexers: { tokens: $.word_indexer } },
+    model+: { embedder: { token_embedders: { tokens: $.word_vectors } } },
+  },
 
   // An optimiser's parameter group. Adam moves a weight by about its learning rate a step, and
   // transition scores have to travel much further than other weights.

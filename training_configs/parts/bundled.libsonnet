@@ -1,7 +1,7 @@
 // What the bundled sentence models share. `sources` maps a name to a path and its CorpusUse
 // settings. Names are read in order, and a later corpus loses the abstracts of an earlier one.
 local corpora = import 'corpora.libsonnet';
-local light = import 'light.libsonnet';
+local pieces = import 'word_pieces.libsonnet';
 
 local paths(sources) = { [name]: sources[name].path for name in std.objectFields(sources) };
 local uses(sources) = { [name]: sources[name] { path:: null } for name in std.objectFields(sources) };
@@ -14,7 +14,7 @@ local uses(sources) = { [name]: sources[name] { path:: null } for name in std.ob
   prose_train: { path: corpora.biorc800.train, tenths: std.range(0, 7), hold_out_rest: true },
   prose_dev: { path: corpora.biorc800.train, tenths: [8, 9] },
 
-  model(corpus, epochs, train, dev):: light.cnn(corpus, epochs) + {
+  model(corpus, epochs, train, dev):: pieces.cnn(corpus, epochs) + {
     local reader = super.dataset_reader + { type: 'mixed' },
     dataset_reader: reader { corpora: uses(train), exclude: corpora.held_out },
     validation_dataset_reader: reader { corpora: uses(dev) },

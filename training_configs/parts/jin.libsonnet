@@ -1,12 +1,18 @@
 // Jin and Szolovits (2019), "Advancing PICO Element Detection in Biomedical Text via Deep Neural
 // Networks", and the baselines of its tables. Table A3 gives the sizes, dropout, ε and λ. The
 // paper gives no optimiser, epochs, vector size or number of contexts, so those are ours.
+//
+// The paper defines each size as that of a whole vector. So here every size is a total: over the
+// CNN's three widths, or over both directions of an LSTM.
 local base = import 'base.libsonnet';
 local corpora = import 'corpora.libsonnet';
 
+local bilstm(total) = { type: 'bilstm', hidden_size: total / 2 };
+local cnn(total) = { type: 'multi_width_cnn', widths: [2, 3, 4], num_filters: total / 3 };
+
 local table_a3 = {
   pubmed: {
-    encoder: { type: 'bilstm', hidden_size: 100 },
+    encoder: bilstm(100),
     attention_dim: 400,
     context_size: 100,
     dropout: 0.2,
@@ -15,7 +21,7 @@ local table_a3 = {
     epochs: 10,
   },
   nicta: {
-    encoder: { type: 'multi_width_cnn', widths: [2, 3, 4], num_filters: 50 },  // 150 in all
+    encoder: cnn(150),
     attention_dim: 50,
     context_size: 200,
     dropout: 0.4,
@@ -28,23 +34,19 @@ local table_a3 = {
 function(name)
   local corpus = corpora[name];
   local paper = if name == 'nicta' then table_a3.nicta else table_a3.pubmed;
-  local words(size=200, vectors=base.vectors) = base.experiment(corpus) + {
-    model+: { embedder: { token_embedders: {
-      tokens: { type: 'word_vectors', embedding_dim: size, pretrained_file: vectors },
-    } } },
+  local trained = base.experiment(corpus) + {
     trainer+: { num_epochs: paper.epochs, patience: 4, optimizer: { type: 'adam', lr: 3e-3 } },
   };
+  local words = trained + base.words;
   {
-    // A sum of trainable vectors under a linear layer is a linear model of word counts.
-    logistic_regression: words(size=32, vectors=null) + {
-      model+: {
-        embedder+: { token_embedders+: { tokens+: { scale: 0.01 } } },
-        sentence_encoder: { type: 'boe' },
-        decoder: { type: 'softmax', hidden_dim: null },
-      },
+    // On TF-IDF of words and word pairs, and the sentence's place in its abstract.
+    logistic_regression: trained {
+      dataset_reader+: { token_indexers: {} },
+      model+: { embedder: { type: 'tf_idf' }, decoder: { type: 'softmax', hidden_dim: null } },
+      trainer+: { optimizer+: { lr: 1e-2 } },
     },
 
-    mlp: words() + {
+    mlp: words {
       model+: {
         sentence_encoder: { type: 'boe', averaged: true },
         decoder: { type: 'softmax', hidden_dim: 100 },
@@ -54,16 +56,15 @@ function(name)
 
     crf: self.logistic_regression { model+: { decoder+: { type: 'crf' } } },
 
-    hsln: words() + {
+    hsln: words {
       model+: {
-        embedder+: { token_embedders+: { tokens+: { normalise: true } } },
         sentence_encoder: {
           type: 'pooled',
           encoder: paper.encoder,
           attention_dim: paper.attention_dim,
           num_contexts: 3,
         },
-        contextualizer: { type: 'bilstm', hidden_size: paper.context_size },
+        contextualizer: bilstm(paper.context_size),
         decoder: { type: 'crf', hidden_dim: 100 },
         dropout: paper.dropout,
         embedding_dropout: paper.dropout,
@@ -76,9 +77,8 @@ function(name)
     },
 
     // Dernoncourt et al. (2016): characters and words, and a label-sequence layer.
-    dernoncourt: words(size=300) + {
-      dataset_reader+: { token_indexers: {
-        tokens: { type: 'single_id', lowercase_tokens: true },
+    dernoncourt: words {
+      dataset_reader+: { token_indexers+: {
         characters: { type: 'characters', min_padding_length: 1 },
       } },
       model+: {
@@ -106,7 +106,7 @@ function(name)
     bert(model_name):: base.experiment(corpus) + base.fine_tuned(model_name) + {
       model+: {
         sentence_encoder: { type: 'cls_pooler' },
-        contextualizer: { type: 'bilstm', hidden_size: paper.context_size },
+        contextualizer: bilstm(paper.context_size),
         decoder: { type: 'crf', hidden_dim: 100 },
         dropout: paper.dropout,
       },

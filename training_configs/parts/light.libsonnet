@@ -1,25 +1,8 @@
-// Our tuned light models: a transformer's word-piece table under a small CNN or BiLSTM.
+// Our tuned light models: frozen word vectors under a small CNN or BiLSTM.
 local base = import 'base.libsonnet';
-local pieces = base.encoder(base.minilm);
 
-local table = { embedding_dim: 128, normalise: true, scale: 0.5 };
-
-// PICO_VECTORS turns the word pieces into whole words with that file's vectors.
-local embedding = if base.vectors == null then {
-  dataset_reader+: {
-    tokenizer: { type: 'word_pieces', model_name: pieces, fold_numbers: true },
-    token_indexers: { tokens: { type: 'word_pieces' } },
-  },
-  model+: { embedder: { token_embedders: {
-    tokens: table { type: 'word_pieces', model_name: pieces, pretrained_file: pieces },
-  } } },
-} else {
-  model+: { embedder: { token_embedders: {
-    tokens: table { type: 'word_vectors', pretrained_file: base.vectors },
-  } } },
-};
-
-local light(corpus, epochs, encoder) = base.experiment(corpus) + embedding + {
+// Everything but the embedder.
+local layers(corpus, epochs, encoder) = base.experiment(corpus) + {
   model+: {
     sentence_encoder: { type: 'pooled', encoder: encoder, attention_dim: 48, num_contexts: 3 },
     contextualizer: { type: 'bilstm', hidden_size: 100 },
@@ -40,13 +23,20 @@ local light(corpus, epochs, encoder) = base.experiment(corpus) + embedding + {
   },
 };
 
-{
-  embedding:: embedding,
+local light(corpus, epochs, encoder) = layers(corpus, epochs, encoder) + base.words + {
+  model+: {
+    sentence_encoder+: { pooling: ['attention', 'max'] },
+    contextualizer+: { skip: true },
+  },
+};
 
-  // For under a thousand abstracts: more dropout, and a table that moves less.
+{
+  layers:: layers,
+  embedding:: base.words,
+
+  // For under a thousand abstracts: more dropout, and smaller batches.
   small_corpus:: {
     model+: {
-      embedder+: { token_embedders+: { tokens+: { scale: 1.0 } } },
       dropout: 0.5,
       embedding_dropout: 0.3,
       token_dropout: 0.15,
