@@ -9,11 +9,11 @@ from typing import Any
 import pico_allen
 from pico_allen.dataset_readers.mixed import CorpusUse
 from pico_allen.experiments.calibration import expected_calibration_error
-from pico_allen.formats.corpora import read_corpus
+from pico_allen.formats.readers.corpus import read_corpus
 from pico_allen.metrics.phrases import PhraseMetric
 from pico_allen.metrics.sentence_labels import SentenceLabelMetric
 from pico_allen.text.abstract import Abstract
-from pico_allen.text.phrases import Phrase, gold_phrases
+from pico_allen.text.phrase_spans import Phrase, gold_phrases
 
 KINDS = ["P", "I", "O"]
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from bert_baseline import abstracts_per_second
 from whole_command import measure
 
-from pico_allen.formats.abstracts import read_abstracts
+from pico_allen.pipeline.ingest import read_abstracts
 from pico_allen.pretrained import NAMES
 
 

@@ -4,7 +4,7 @@ import argparse
 import time
 
 import pico_allen
-from pico_allen.formats.corpora import read_corpus
+from pico_allen.formats.readers.corpus import read_corpus
 from pico_allen.metrics.sentence_labels import SentenceLabelMetric
 
 

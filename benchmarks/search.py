@@ -34,10 +34,11 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from pico_allen.files import whole_file
 from pico_allen.search import Index
-from pico_allen.search.database import FORMAT_VERSION
-from pico_allen.search.passages import passages_of
+
+from pico_allen.files import whole_file
+from pico_allen.review.database import FORMAT_VERSION
+from pico_allen.review.passages import passages_of
 
 Record = dict[str, Any]
 Outline = list[tuple[str, str]]

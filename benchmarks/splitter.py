@@ -17,7 +17,7 @@ from contextlib import suppress
 from itertools import accumulate, islice
 from pathlib import Path
 
-from pico_allen.formats.corpora import read_corpus
+from pico_allen.formats.readers.corpus import read_corpus
 from pico_allen.text.abstract import Abstract
 
 Splitter = Callable[[str], Sequence[str]]

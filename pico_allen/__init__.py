@@ -5,19 +5,24 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from pico_allen import released
 from pico_allen.errors import InputError
 
 if TYPE_CHECKING:
-    from pico_allen.formats import read
+    from pico_allen.api import label_records, read, write
     from pico_allen.predictors.loading import load
+    from pico_allen.record.document import Document
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "load", "read"]
+__all__ = ["Document", "InputError", "label_records", "load", "read", "write"]
 
-_HOMES = {"load": "pico_allen.predictors.loading", "read": "pico_allen.formats"}
+_HOMES = {"load": "predictors.loading", "Document": "record.document"}
+_HOMES |= dict.fromkeys(("label_records", "read", "write"), "api")
+
+released.install()
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'pico_allen' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    return getattr(import_module(f"pico_allen.{_HOMES[name]}"), name)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import uuid
 from collections.abc import Iterable, Iterator
@@ -63,3 +64,12 @@ def refuse_to_overwrite(output: PathLike, inputs: Iterable[PathLike]) -> None:
     for source in inputs:
         if os.path.isfile(source) and os.path.samefile(source, output):
             raise InputError("is also an input; choose another name for the output", str(output))
+
+
+def checksum(path: PathLike) -> str:
+    """The SHA-256 of a file."""
+    try:
+        with open(path, "rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}", str(path)) from None

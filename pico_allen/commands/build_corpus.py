@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from pico_allen.errors import InputError
 
 if TYPE_CHECKING:
-    from pico_allen.experiments.corpus_building import CorpusReport
+    from pico_allen.corpora.from_headings import CorpusReport
     from pico_allen.text.headings import HeadingMap
 
 _HEADINGS_SHOWN = 25
@@ -49,7 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from pico_allen.experiments.corpus_building import build_corpus
+    from pico_allen.corpora.from_headings import build_corpus
     from pico_allen.files import refuse_to_overwrite, write_text
 
     heading_map = _heading_map(args.scheme, args.heading_map)

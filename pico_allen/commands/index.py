@@ -10,10 +10,8 @@ from __future__ import annotations
 import argparse
 import os
 from contextlib import closing
-from dataclasses import fields
-from functools import partial
 
-from pico_allen.commands.options import add_model_options, add_reading_options
+from pico_allen.commands import options
 from pico_allen.errors import InputError
 
 
@@ -28,34 +26,49 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="run the models even on records that `allennlp label` wrote",
     )
-    add_model_options(parser)
-    add_reading_options(parser)
+    options.add_model_options(parser)
+    options.add_reading_options(parser)
+    options.add_scale_options(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     """Index the files, and end with counts. The exit status is 1 if a file was unreadable."""
-    from pico_allen.formats import expand
-    from pico_allen.labelling.report import ConsoleReport
-    from pico_allen.labelling.settings import Settings
-    from pico_allen.search import Index
-    from pico_allen.search.ingest import IndexingJob
+    from pico_allen.pipeline.duplicates import Duplicates
+    from pico_allen.pipeline.ingest import Item, expand
+    from pico_allen.pipeline.job import run_pipeline
+    from pico_allen.pipeline.settings import Settings
+    from pico_allen.record.document import Document
+    from pico_allen.record.terminal import TerminalReporter
+    from pico_allen.review.index import Index
 
-    settings = Settings(**{field.name: getattr(args, field.name) for field in fields(Settings)})
+    options.check_model_options(args)
+    settings = Settings.from_arguments(args)
     # The index may lie in a folder that is being indexed.
     own = [os.path.realpath(args.index) + suffix for suffix in ("", "-wal", "-shm", "-journal")]
     files = [file for file in expand(args.files) if os.path.realpath(file) not in own]
     if not files:
         raise InputError("is the only input; name the files to add after it", args.index)
-    with closing(ConsoleReport()) as report, Index(args.index, create=True) as index:
-        load_labeller = partial(settings.load_labeller, args.cuda_device)
-        job = IndexingJob(settings, report, load_labeller, relabel=args.relabel)
-        job.run(index, files)
+    kept = 0
+
+    def note_kept(item: Item) -> Item:
+        nonlocal kept
+        kept += isinstance(item, Document) and item.came_labelled and not args.relabel
+        return item
+
+    with (
+        TerminalReporter(args.strict) as report,
+        Index(args.index, create=True) as index,
+        closing(options.open_pool(args, settings, report)) as pool,
+    ):
+        # The index finds repeats itself, but updates a study where --deduplicate keeps the first.
+        duplicates = Duplicates() if args.deduplicate else None
+        index.take(map(note_kept, run_pipeline(files, settings, pool, report, duplicates)))
         size = len(index)
 
     counts, changes = report.counts, index.changes
     rare = {
         "left as before (the new copy has no abstract)": changes["kept"],
-        "dropped as duplicate": counts.duplicate,
+        "dropped as duplicate": counts.duplicate if args.deduplicate else 0,
         "not English": counts.not_english,
     }
     print(
@@ -64,8 +77,8 @@ def run(args: argparse.Namespace) -> None:
         f"{counts.skipped} skipped" + "".join(f", {n} {name}" for name, n in rare.items() if n)
     )
     print(f"{args.index} holds {size} record{'' if size == 1 else 's'}", flush=True)
-    if job.already_labelled and (args.model or args.ignore_headings):
-        report.say(f"{job.already_labelled} kept their earlier labels; --relabel labels them anew")
+    if kept and (args.model or args.ignore_headings):
+        report.say(f"{kept} kept their earlier labels; --relabel labels them anew")
     if report.unreadable:
         raise InputError(f"{report.unreadable} file(s) could not be read; see above")
     if counts.skipped and not counts.read:

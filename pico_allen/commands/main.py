@@ -10,14 +10,14 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from pathlib import Path
 from typing import NoReturn
 
 import pico_allen
-from pico_allen.commands import console
+from pico_allen.commands import faults
 from pico_allen.commands.table import OURS, UPSTREAM, WITHOUT_PLUGINS
 from pico_allen.errors import InputError
 from pico_allen.log_level import wants_tracebacks
+from pico_allen.pipeline.plugins import import_plugins, include
 
 PROGRAM = "allennlp"
 
@@ -38,7 +38,7 @@ def run() -> NoReturn:
     # Importing torch and reading a corpus make many objects and little garbage. Looking for it
     # less often, and not at all on the way out, shortens every command.
     gc.set_threshold(50_000)
-    console.set_up_logging()
+    faults.set_up_logging()
     status = main()
     gc.freeze()
     sys.exit(status)
@@ -49,7 +49,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = argparse.Namespace()
     try:
         args = _parse(list(sys.argv[1:] if argv is None else argv))
-        _include(getattr(args, "include_package", []))
+        include(getattr(args, "include_package", []))
         result = args.func(args)
         sys.stdout.flush()
         return result if isinstance(result, int) else 0
@@ -64,7 +64,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             raise
         if isinstance(error, KeyboardInterrupt):
             return _stop("interrupted", 130)
-        line = console.describe_fault(error, getattr(args, "param_path", None))
+        line = faults.describe_fault(error, getattr(args, "param_path", None))
         if line is None:
             raise
         return _stop(f"error: {line}", 1)
@@ -94,7 +94,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     if name in OURS:
         args = _our_parser(name).parse_args(argv[1:])
         if name not in WITHOUT_PLUGINS:
-            _import_plugins()
+            import_plugins()
         return args
     if name in UPSTREAM or name in _plugin_commands():
         return import_module("allennlp.commands").parse_args(PROGRAM, argv)[1]
@@ -140,18 +140,9 @@ def _help() -> str:
     return "\n".join(lines)
 
 
-def _import_plugins() -> bool:
-    """Import what AllenNLP's plugins files list, and say whether there is such a file."""
-    files = (Path(".allennlp_plugins"), Path("~/.allennlp/plugins"))
-    if not any(os.path.isfile(os.path.expanduser(file)) for file in files):
-        return False
-    import_module("allennlp.common.plugins").import_plugins()
-    return True
-
-
 def _plugin_commands() -> dict[str, str]:
     """The subcommands that plugins register, with the first line of each one's docstring."""
-    if not _import_plugins():
+    if not import_plugins():
         return {}
     base = import_module("allennlp.commands").Subcommand
     return {
@@ -159,16 +150,3 @@ def _plugin_commands() -> dict[str, str]:
         for name in base.list_available()
         if name not in OURS and name not in UPSTREAM
     }
-
-
-def _include(packages: Sequence[str]) -> None:
-    for package in packages:
-        if not all(part.isidentifier() for part in package.split(".")):
-            raise InputError(f"--include-package takes a name to import, not {package!r}")
-        try:
-            import_module("allennlp.common.util").import_module_and_submodules(package)
-        except ModuleNotFoundError as error:
-            raise InputError(f"--include-package {package}: {error}") from error
-    # So that worker processes can import a package that lies in the current folder.
-    if packages and os.getcwd() not in sys.path:
-        sys.path.append(os.getcwd())

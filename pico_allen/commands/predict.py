@@ -48,10 +48,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from tqdm import tqdm
-
-    from pico_allen.formats import expand
+    from pico_allen.pipeline.ingest import expand
     from pico_allen.pretrained import resolve
+    from pico_allen.record.terminal import TerminalReporter
 
     if args.silent and not args.output_file:
         raise InputError("--silent needs --output-file, or there would be no output")
@@ -62,22 +61,18 @@ def run(args: argparse.Namespace) -> None:
     if args.output_file:
         refuse_to_overwrite(args.output_file, [*inputs, resolve(args.archive_file)])
 
-    with _output(args.output_file) as output:
-        from pico_allen.predictors.file_prediction import FilePrediction
+    # A line that is redrawn would be mixed up with results on the same terminal.
+    live = not args.file_friendly_logging and bool(args.output_file or not sys.stdout.isatty())
+    reporter = TerminalReporter(not args.skip_bad, progress=not args.silent, live=live)
+    with _output(args.output_file) as output, reporter:
+        from pico_allen.predictors.file_prediction import predicted_lines
 
-        job = FilePrediction(args, report=lambda line: tqdm.write(line, file=sys.stderr))
-        with tqdm(
-            unit=" abstracts",
-            disable=args.silent,
-            delay=1.0,
-            mininterval=0.2 if sys.stderr.isatty() and not args.file_friendly_logging else 10.0,
-        ) as progress:
-            for lines in job.batches():
-                output.writelines(lines)
-                output.flush()
-                progress.update(len(lines))
-    if job.skipped:
-        print(f"skipped {job.skipped} bad record{'s' * (job.skipped > 1)}", file=sys.stderr)
+        for line in predicted_lines(args, reporter):
+            output.write(line)
+            output.flush()
+            reporter.advance(1)
+    if skipped := reporter.counts.skipped + reporter.unreadable:
+        print(f"skipped {skipped} bad record{'s' * (skipped > 1)}", file=sys.stderr)
 
 
 @contextmanager

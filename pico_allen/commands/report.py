@@ -39,7 +39,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from pico_allen.experiments import run_details
-    from pico_allen.experiments.console import say
     from pico_allen.experiments.overlap import find_overlap
     from pico_allen.experiments.pairing import read_gold, read_predictions
     from pico_allen.experiments.report import build_report, report_tables
@@ -47,7 +46,8 @@ def run(args: argparse.Namespace) -> None:
     from pico_allen.experiments.single_label import keep_single_label
     from pico_allen.experiments.tables import as_latex, as_markdown
     from pico_allen.files import refuse_to_overwrite, whole_file
-    from pico_allen.formats.streams import display_name
+    from pico_allen.record.terminal import say
+    from pico_allen.streams import display_name
 
     paths = [args.output_dir / f"report.{suffix}" for suffix in ("json", "html", "md", "tex")]
     inputs = [args.gold, args.predictions, *args.train, args.single_label or args.gold]

@@ -88,7 +88,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _settings(args: argparse.Namespace) -> Settings:
-    from pico_allen.search import Index
+    from pico_allen.review.index import Index
 
     token = os.environ.get(TOKEN_VARIABLE) if args.token is None else args.token
     if token is not None and not re.fullmatch("[!-~]+", token):

@@ -53,7 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from pico_allen.files import check_writable, refuse_to_overwrite, whole_file
-    from pico_allen.formats import expand
+    from pico_allen.pipeline.ingest import expand
     from pico_allen.vectors.corpus import Corpus
     from pico_allen.vectors.progress import TrainingProgress
     from pico_allen.vectors.training import Settings, train_vectors, write_vectors

@@ -39,10 +39,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from pico_allen.experiments.configs import load_config, load_jsonnet
-    from pico_allen.experiments.console import say
     from pico_allen.experiments.search_space import SearchSpace
     from pico_allen.experiments.tables import as_markdown
     from pico_allen.experiments.tuning import BEST_CONFIG, tune, tuning_tables
+    from pico_allen.record.terminal import say
 
     if not args.trials and (args.sampler or args.sampler_seed is not None):
         raise InputError("a sampled search needs --trials N")

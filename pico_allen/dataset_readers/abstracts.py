@@ -17,7 +17,7 @@ from pico_allen.dataset_readers.sentences_field import SentenceIndexer, Sentence
 from pico_allen.dataset_readers.tokenizers import WordTokenizer
 from pico_allen.dataset_readers.unlabelled import UnlabelledAbstracts, UnlabelledField
 from pico_allen.errors import InputError
-from pico_allen.formats.corpora import read_corpus
+from pico_allen.formats.readers.corpus import read_corpus
 from pico_allen.text.abstract import Abstract
 from pico_allen.text.normalise import Normaliser
 

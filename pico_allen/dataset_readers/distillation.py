@@ -24,7 +24,7 @@ from pico_allen.dataset_readers.soft_labels import (
 )
 from pico_allen.errors import InputError
 from pico_allen.text.abstract import Abstract
-from pico_allen.text.phrases import gold_phrases
+from pico_allen.text.phrase_spans import gold_phrases
 
 logger = logging.getLogger(__name__)
 

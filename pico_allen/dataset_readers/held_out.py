@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from pico_allen.formats.corpora import read_corpus
+from pico_allen.formats.readers.corpus import read_corpus
 from pico_allen.text.abstract import Abstract
-from pico_allen.text.identity import OverlapIndex
+from pico_allen.text.same_text import OverlapIndex
 
 
 class HeldOut:

@@ -16,8 +16,8 @@ from pico_allen.dataset_readers.abstracts import AbstractReader, PlacedAbstract
 from pico_allen.dataset_readers.labels_field import check_labels
 from pico_allen.errors import InputError
 from pico_allen.text.abstract import Abstract
-from pico_allen.text.identity import OverlapIndex, text_key
-from pico_allen.text.phrases import gold_phrases
+from pico_allen.text.phrase_spans import gold_phrases
+from pico_allen.text.same_text import OverlapIndex, text_key
 
 logger = logging.getLogger(__name__)
 

@@ -15,7 +15,7 @@ from pico_allen.dataset_readers.sentences_field import SentencesField
 from pico_allen.dataset_readers.tokenizers import WordTokenizer
 from pico_allen.errors import InputError
 from pico_allen.text.abstract import Abstract
-from pico_allen.text.phrases import Line, Phrase, gold_phrases, lines_of
+from pico_allen.text.phrase_spans import Line, Phrase, gold_phrases, lines_of
 
 
 class PhraseExample(NamedTuple):

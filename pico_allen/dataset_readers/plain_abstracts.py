@@ -17,10 +17,10 @@ from overrides import overrides
 from pico_allen import hub_files
 from pico_allen.dataset_readers.held_out import HeldOut
 from pico_allen.errors import InputError
-from pico_allen.formats.abstracts import read_abstracts
 from pico_allen.modules.windows import window_of
+from pico_allen.pipeline.ingest import read_abstracts
 from pico_allen.text.abstract import Abstract
-from pico_allen.text.identity import text_key
+from pico_allen.text.same_text import text_key
 
 logger = logging.getLogger(__name__)
 

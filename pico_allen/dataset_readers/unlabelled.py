@@ -14,7 +14,7 @@ from torch import distributed
 from pico_allen.dataset_readers.batching import SentenceBatch, batch_sentences
 from pico_allen.dataset_readers.sentences_field import SentenceIndexer, UnpaddedField
 from pico_allen.errors import InputError
-from pico_allen.formats.abstracts import read_abstracts
+from pico_allen.pipeline.ingest import read_abstracts
 from pico_allen.text.abstract import Abstract
 
 _SHUFFLE_POOL = 512

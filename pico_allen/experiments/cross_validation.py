@@ -13,7 +13,6 @@ from pico_allen.errors import InputError
 from pico_allen.experiments import configs
 from pico_allen.experiments.comparison import UNIT
 from pico_allen.experiments.configs import Config
-from pico_allen.experiments.console import say, warn
 from pico_allen.experiments.folds import assign_folds
 from pico_allen.experiments.overlap import SUMMARY, overlap_with_config
 from pico_allen.experiments.pairing import (
@@ -29,6 +28,7 @@ from pico_allen.experiments.summary import summarise, summary_tables
 from pico_allen.experiments.tables import as_latex, as_markdown, percent
 from pico_allen.experiments.workers import Workers
 from pico_allen.files import PathLike, write_text
+from pico_allen.record.terminal import say, warn
 from pico_allen.text.scoring import Tally
 
 GOLD = "gold.jsonl"

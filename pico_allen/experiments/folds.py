@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from pico_allen.errors import InputError
 from pico_allen.text.abstract import Abstract
-from pico_allen.text.identity import OverlapIndex, text_key
+from pico_allen.text.same_text import OverlapIndex, text_key
 
 
 class _Groups:

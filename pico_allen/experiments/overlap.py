@@ -8,11 +8,11 @@ from pathlib import Path
 
 from pico_allen.errors import InputError
 from pico_allen.experiments.configs import Config, excluded_paths, paths_in
-from pico_allen.experiments.console import warn
 from pico_allen.experiments.storage import read_json
-from pico_allen.formats.corpora import read_corpus
+from pico_allen.formats.readers.corpus import read_corpus
+from pico_allen.record.terminal import warn
 from pico_allen.text.abstract import Abstract
-from pico_allen.text.identity import OverlapIndex
+from pico_allen.text.same_text import OverlapIndex
 
 SUMMARY = "summary.json"
 

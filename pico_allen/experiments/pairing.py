@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from pico_allen.errors import InputError
-from pico_allen.experiments.console import warn
 from pico_allen.files import PathLike
-from pico_allen.formats.corpora import read_corpus
-from pico_allen.formats.jsonl import parse_object
-from pico_allen.formats.streams import display_name, open_text
+from pico_allen.formats.readers.corpus import read_corpus
+from pico_allen.formats.readers.jsonl import parse_object
+from pico_allen.record.terminal import warn
+from pico_allen.streams import display_name, open_text
 from pico_allen.text.abstract import Abstract
 from pico_allen.text.scoring import Gold, Tally
 

@@ -11,7 +11,7 @@ from pico_allen.experiments.calibration import calibration_bins, expected_calibr
 from pico_allen.experiments.pairing import GoldAbstract, Prediction, tally_of
 from pico_allen.experiments.storage import VERSION
 from pico_allen.experiments.tables import Table, percent
-from pico_allen.text.labels import spell_out
+from pico_allen.record.schemes import spell_out
 from pico_allen.text.scoring import Judgement, LabelCounts, Score, judge, spans_of
 
 #: Spans of this many sentences or more are scored together.

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pico_allen.errors import InputError
-from pico_allen.experiments.console import say
 from pico_allen.experiments.pairing import GoldAbstract, read_gold
 from pico_allen.files import PathLike
-from pico_allen.formats.streams import display_name
-from pico_allen.text.identity import text_key
+from pico_allen.record.terminal import say
+from pico_allen.streams import display_name
+from pico_allen.text.same_text import text_key
 
 
 def keep_single_label(gold: Sequence[GoldAbstract], path: PathLike) -> list[GoldAbstract]:

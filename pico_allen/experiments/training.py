@@ -23,11 +23,11 @@ from allennlp.training import Checkpointer, GradientDescentTrainer, TrainerCallb
 from overrides import overrides
 
 import pico_allen
-from pico_allen.experiments.console import say
 from pico_allen.experiments.runs import ARCHIVE, PREDICTIONS, RESULT, Diverged, Run
 from pico_allen.experiments.storage import VERSION, read_epochs, write_json, write_jsonl
 from pico_allen.files import whole_file
-from pico_allen.formats.corpora import read_corpus
+from pico_allen.formats.readers.corpus import read_corpus
+from pico_allen.record.terminal import say
 
 _PREDICTION_BATCH = 256
 

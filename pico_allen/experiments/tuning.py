@@ -13,7 +13,6 @@ from typing import Any
 from pico_allen.errors import InputError
 from pico_allen.experiments import configs
 from pico_allen.experiments.configs import Config
-from pico_allen.experiments.console import say, warn
 from pico_allen.experiments.runs import Run
 from pico_allen.experiments.search_space import SearchSpace, Values, with_values
 from pico_allen.experiments.storage import VERSION, experiment_folder, read_json, write_json
@@ -21,6 +20,7 @@ from pico_allen.experiments.summary import spreads
 from pico_allen.experiments.tables import Table, as_latex, as_markdown, percent
 from pico_allen.experiments.workers import Workers
 from pico_allen.files import PathLike, write_text
+from pico_allen.record.terminal import say, warn
 
 BEST_CONFIG = "best_config.json"
 _TRIAL = "trial.json"

@@ -2,39 +2,26 @@
 
 from __future__ import annotations
 
-import multiprocessing
 import os
-import signal
-import threading
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from importlib import import_module
-from multiprocessing.connection import Connection
 
 from pico_allen.errors import InputError
 from pico_allen.experiments.runs import Diverged, Run
+from pico_allen.pipeline.plugins import import_plugins, include
+from pico_allen.processes import WorkerProcess
 
 
 def _import_components(packages: Sequence[str]) -> None:
-    from allennlp.common.plugins import import_plugins
-    from allennlp.common.util import import_module_and_submodules
-
     import_module("pico_allen.components")
     import_plugins()
-    for package in packages:
-        import_module_and_submodules(package)
+    include(packages)
 
 
-def _start_worker(lifeline: Connection, threads: int, packages: Sequence[str]) -> None:
-    def leave_with_parent() -> None:
-        # The pipe closes however the parent ends, so no orphan writes into a resumed experiment.
-        multiprocessing.connection.wait([lifeline])
-        os._exit(1)
-
-    threading.Thread(target=leave_with_parent, daemon=True).start()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _start_worker(threads: int, packages: Sequence[str]) -> None:
     if "OMP_NUM_THREADS" not in os.environ:
         import torch
 
@@ -111,11 +98,9 @@ class Workers:
     def _side_by_side(
         self, runs: Iterator[Run], devices: list[int | None]
     ) -> Iterator[tuple[Run, Diverged | None]]:
-        context = multiprocessing.get_context("spawn")
-        lifeline, held = context.Pipe(duplex=False)
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        arguments = (lifeline, max(1, (cores or 1) // len(devices)), self.packages)
-        pools = [ProcessPoolExecutor(1, context, _start_worker, arguments) for _ in devices]
+        threads = max(1, (cores or 1) // len(devices))
+        pools = [WorkerProcess(_start_worker, threads, self.packages) for _ in devices]
         free = list(reversed(range(len(devices))))
         busy: dict[Future[Diverged | None], tuple[Run, int]] = {}
         try:
@@ -136,9 +121,5 @@ class Workers:
                         raise InputError(cause, str(ended.folder))
                     yield ended, future.result()
         finally:
-            if busy:
-                held.close()
             for pool in pools:
-                pool.shutdown(cancel_futures=True)
-            held.close()
-            lifeline.close()
+                pool.close()

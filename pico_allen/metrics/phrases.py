@@ -10,7 +10,7 @@ from allennlp.training.metrics import Metric
 from overrides import overrides
 
 from pico_allen.text.abstract import Abstract
-from pico_allen.text.phrases import Phrase
+from pico_allen.text.phrase_spans import Phrase
 
 _WORD = re.compile(r"\w+")
 _LEVELS = ("word", "phrase")

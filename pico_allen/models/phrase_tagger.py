@@ -21,7 +21,7 @@ from pico_allen.models.starting_weights import StartingWeights
 from pico_allen.modules.slots import fill_slot
 from pico_allen.modules.token_vectors import embed_groups, observe_tokens
 from pico_allen.text.abstract import Abstract
-from pico_allen.text.phrases import Phrase, join_words
+from pico_allen.text.phrase_spans import Phrase, join_words
 
 
 @Model.register("phrase_tagger")

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy
 import torch
-from allennlp.common.util import JsonDict
 from allennlp.predictors import Predictor
 from overrides import overrides
 
 from pico_allen.predictors.base import DECIMALS, AbstractPredictor, SharedBatches
+from pico_allen.record.annotations import Segment, SentenceLabels
 from pico_allen.text.abstract import Abstract
-from pico_allen.text.labels import segments_of
+from pico_allen.text.segments import segments_of
 
 # One abstract's best labels, marginals and segment probabilities.
 _Decoded = tuple[list[int], numpy.ndarray, numpy.ndarray]
@@ -23,7 +23,7 @@ class AbstractTaggerPredictor(AbstractPredictor):
     @overrides
     def _label(
         self, abstracts: Sequence[Abstract], use_headings: bool, shared: SharedBatches
-    ) -> list[JsonDict]:
+    ) -> list[SentenceLabels]:
         reader = self._dataset_reader
         key = (reader.indexer.signature, reader.normalise)
         if key not in shared:
@@ -67,7 +67,7 @@ class AbstractTaggerPredictor(AbstractPredictor):
 
     def _describe(
         self, abstract: Abstract, path: list[int], marginals: numpy.ndarray, runs: numpy.ndarray
-    ) -> JsonDict:
+    ) -> SentenceLabels:
         names = self._model.labels
         content = abstract.content_indices()
         labels: list[str | None] = [None] * len(abstract.sentences)
@@ -79,10 +79,9 @@ class AbstractTaggerPredictor(AbstractPredictor):
             probabilities[index] = dict(zip(names, row, strict=True))
         run_at = dict(zip(content, runs.tolist(), strict=False))
         segments = [
-            {"label": label, "first": first, "last": last, "probability": run_at[first]}
-            for label, first, last in segments_of(labels)
+            Segment(label, first, last, run_at[first]) for label, first, last in segments_of(labels)
         ]
-        return {"labels": labels, "probabilities": probabilities, "segments": segments}
+        return SentenceLabels(labels, probabilities, segments)
 
 
 def _rounded(probabilities: torch.Tensor) -> numpy.ndarray:

@@ -1,6 +1,7 @@
 """What our predictors share: the JSON contract, batching and precision."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -14,8 +15,13 @@ from overrides import overrides
 
 from pico_allen.dataset_readers.batching import SentenceBatch, batch_sentences
 from pico_allen.errors import InputError
+from pico_allen.extraction import Facts
 from pico_allen.modules.sentence_embedders import FrozenTransformer
+from pico_allen.predictors.loading import model_id
 from pico_allen.predictors.precision import set_precision
+from pico_allen.record.annotations import ANNOTATION_KEYS, Annotation, ModelId
+from pico_allen.record.annotator import Annotator
+from pico_allen.record.document import Document
 from pico_allen.text.abstract import Abstract
 
 BATCH_SIZE = 256
@@ -27,7 +33,7 @@ _MOST_SLOTS = 8192
 SharedBatches = dict[Hashable, Any]
 
 
-class AbstractPredictor(Predictor):
+class AbstractPredictor(Predictor, Annotator):
     """
     Labels abstracts in the JSON contract.
 
@@ -41,6 +47,11 @@ class AbstractPredictor(Predictor):
         Use a frozen transformer's vector cache. New text is seldom seen twice, and would grow
         it without end.
     """
+
+    #: The key of the annotation that it makes.
+    slot = "labels"
+    #: The archive that it was loaded from, where that is known.
+    archive: str | None = None
 
     def __init__(
         self,
@@ -62,6 +73,39 @@ class AbstractPredictor(Predictor):
     def label_names(self) -> list[str]:
         return list(self._model.labels)
 
+    @cached_property
+    def model_id(self) -> ModelId | None:
+        """The archive's name and checksum."""
+        return None if self.archive is None else model_id(self.archive)
+
+    def inherits(self, *methods: str) -> bool:
+        """Whether these methods are ours, and not a subclass's that may give JSON of its own."""
+        return all(
+            getattr(type(self), name) is getattr(AbstractPredictor, name) for name in methods
+        )
+
+    def annotations_of(
+        self,
+        abstracts: Sequence[Abstract],
+        ignore_headings: bool = False,
+        shared: SharedBatches | None = None,
+    ) -> Sequence[Annotation]:
+        """What this model finds in each abstract."""
+        with torch.inference_mode(), self._autocast():
+            use_headings = not (ignore_headings or self._ignore_headings)
+            return self._label(abstracts, use_headings, {} if shared is None else shared)
+
+    def annotate(self, documents: Sequence[Document]) -> None:
+        """Give each document this model's annotation, and keep those of other kinds."""
+        found = self.annotations_of([document.text for document in documents])
+        for document, annotation in zip(documents, found, strict=True):
+            model = self.model_id if document.came_labelled else None
+            annotations = {self.slot: annotation.by_model(model) if model else annotation}
+            document.relabel(annotations, [], alone=True)
+        Facts().annotate(
+            [each for each in documents if each.came_labelled and each.facts is not None]
+        )
+
     def label_abstracts(
         self,
         abstracts: Sequence[Abstract],
@@ -70,13 +114,14 @@ class AbstractPredictor(Predictor):
         shared: SharedBatches | None = None,
     ) -> list[JsonDict]:
         """For each abstract, the keys that this model adds to its record."""
-        with torch.inference_mode(), self._autocast():
-            use_headings = not (ignore_headings or self._ignore_headings)
-            return self._label(abstracts, use_headings, {} if shared is None else shared)
+        found = self.annotations_of(abstracts, ignore_headings, shared)
+        return [
+            dict(zip(ANNOTATION_KEYS[self.slot], each.to_json(), strict=True)) for each in found
+        ]
 
     def _label(
         self, abstracts: Sequence[Abstract], use_headings: bool, shared: SharedBatches
-    ) -> list[JsonDict]:
+    ) -> Sequence[Annotation]:
         raise NotImplementedError
 
     def _batches(
@@ -99,6 +144,9 @@ class AbstractPredictor(Predictor):
 
     def predict_abstracts(self, abstracts: Sequence[Abstract]) -> list[JsonDict]:
         """The whole output record of each abstract."""
+        if self.inherits("label_abstracts"):
+            self.annotate(documents := [Document.from_text(each) for each in abstracts])
+            return [document.to_json() for document in documents]
         found = self.label_abstracts(abstracts)
         return [each.to_record() | added for each, added in zip(abstracts, found, strict=True)]
 

@@ -2,7 +2,7 @@
 
 import argparse
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from allennlp.common.checks import check_for_gpu
@@ -13,83 +13,81 @@ from allennlp.predictors import Predictor
 
 import pico_allen.components  # noqa: F401
 from pico_allen.errors import InputError
-from pico_allen.formats.abstracts import read_abstracts
-from pico_allen.formats.streams import open_text
-from pico_allen.predictors.base import BATCH_SIZE, AbstractPredictor
+from pico_allen.pipeline.annotate import BATCH_SIZE, annotate
+from pico_allen.pipeline.ingest import ingest_path
+from pico_allen.pipeline.pools import Pool
+from pico_allen.predictors.base import AbstractPredictor
 from pico_allen.pretrained import resolve
-from pico_allen.text.abstract import Abstract
+from pico_allen.record.annotator import Annotator
+from pico_allen.record.document import Document
+from pico_allen.record.reporter import Reporter
+from pico_allen.streams import open_text
 
 
-class FilePrediction:
+def predicted_lines(args: argparse.Namespace, reporter: Reporter) -> Iterator[str]:
     """
-    Loads the predictor that the command's arguments describe, and runs it over their input.
+    Load the predictor that the command's arguments describe, and yield its output lines.
 
     Any AllenNLP predictor works. Ours also read exports and name the place of a bad record.
     """
-
-    def __init__(self, args: argparse.Namespace, report: Callable[[str], None]) -> None:
-        self._args = args
-        self._report = report
-        self.skipped = 0
-        self._predictor = _load_predictor(args)
-        multitask = isinstance(self._predictor._dataset_reader, MultiTaskDatasetReader)
-        if (multitask and args.use_dataset_reader) != (args.multitask_head is not None):
-            raise InputError(
-                "--multitask-head goes with --use-dataset-reader on a multitask model, "
-                "and is needed there"
-            )
-
-    def batches(self) -> Iterator[list[str]]:
-        """The output lines, a batch at a time."""
-        args, predictor = self._args, self._predictor
-        inputs: Iterator[Any]
-        predict: Callable[[list], list]
-        if isinstance(predictor, AbstractPredictor):
-            inputs, predict = self._abstracts(), predictor.predict_abstracts
-            size = args.batch_size or BATCH_SIZE
-        else:
-            if args.use_dataset_reader:
-                task = {"force_task": args.multitask_head} if args.multitask_head else {}
-                inputs = predictor._dataset_reader.read(args.input_file, **task)
-                one, many = predictor.predict_instance, predictor.predict_batch_instance
-            else:
-                inputs = self._json_lines()
-                one, many = predictor.predict_json, predictor.predict_batch_json
-            # Other predictors may only be able to take their inputs singly.
-            size = args.batch_size or 1
-            predict = many if size > 1 else lambda batch: [one(batch[0])]
-        for batch in lazy_groups_of(inputs, size):
-            yield [predictor.dump_line(output) for output in predict(batch)]
-
-    def _abstracts(self) -> Iterator[Abstract]:
-        args = self._args
-        if args.use_dataset_reader:
-            for placed in self._predictor._dataset_reader.read_abstracts(args.input_file):
-                yield placed.abstract
-            return
-        yield from read_abstracts(
-            args.input_file,
-            on_problem=self._bad,
-            on_warning=lambda warning: self._report(f"warning: {warning}"),
-            abstract_column=args.abstract_column,
-            title_column=args.title_column,
+    predictor = _load_predictor(args)
+    multitask = isinstance(predictor._dataset_reader, MultiTaskDatasetReader)
+    if (multitask and args.use_dataset_reader) != (args.multitask_head is not None):
+        raise InputError(
+            "--multitask-head goes with --use-dataset-reader on a multitask model, "
+            "and is needed there"
         )
+    outputs = _our_outputs if isinstance(predictor, AbstractPredictor) else _other_outputs
+    return map(predictor.dump_line, outputs(predictor, args, reporter))
 
-    def _json_lines(self) -> Iterator[Any]:
-        with open_text(self._args.input_file) as lines:
-            for number, line in enumerate(lines, start=1):
-                try:
-                    if line.strip():
-                        yield self._predictor.load_line(line)
-                except json.JSONDecodeError as error:
-                    cause = f"not valid JSON: {error.msg}"
-                    self._bad(InputError(cause, self._args.input_file, f"line {number}"))
 
-    def _bad(self, error: InputError) -> None:
-        if not self._args.skip_bad:
-            raise error
-        self.skipped += 1
-        self._report(f"skipped: {error}")
+def _our_outputs(predictor: Any, args: argparse.Namespace, reporter: Reporter) -> Iterator[Any]:
+    items: Iterator[Any]
+    if args.use_dataset_reader:
+        placed = predictor._dataset_reader.read_abstracts(args.input_file)
+        items = (Document.from_text(each.abstract) for each in placed)
+    else:
+        columns = {"abstract_column": args.abstract_column, "title_column": args.title_column}
+        items = ingest_path(args.input_file, reporter, with_source=False, **columns)
+    documents = (item for item in items if isinstance(item, Document))
+    if predictor.inherits("label_abstracts", "predict_abstracts"):
+        annotated: Iterator[Any] = annotate(documents, Pool(predictor), reporter, args.batch_size)
+        yield from (document.to_json() for document in annotated)
+        return
+    checked: Iterator[Any] = annotate(documents, Pool(_OnlyChecks()), reporter, args.batch_size)
+    for batch in lazy_groups_of(checked, args.batch_size or BATCH_SIZE):
+        yield from predictor.predict_abstracts([document.text for document in batch])
+
+
+class _OnlyChecks(Annotator):
+    """Keeps bad records from a subclass of our predictors that makes its own JSON."""
+
+    def annotate(self, documents: Sequence[Document]) -> None:
+        pass
+
+
+def _other_outputs(predictor: Any, args: argparse.Namespace, reporter: Reporter) -> Iterator[Any]:
+    if args.use_dataset_reader:
+        task = {"force_task": args.multitask_head} if args.multitask_head else {}
+        inputs = predictor._dataset_reader.read(args.input_file, **task)
+        one, many = predictor.predict_instance, predictor.predict_batch_instance
+    else:
+        inputs = _json_lines(predictor, args.input_file, reporter)
+        one, many = predictor.predict_json, predictor.predict_batch_json
+    # Other predictors may only be able to take their inputs singly.
+    size = args.batch_size or 1
+    for batch in lazy_groups_of(inputs, size):
+        yield from many(batch) if size > 1 else [one(batch[0])]
+
+
+def _json_lines(predictor: Predictor, path: str, reporter: Reporter) -> Iterator[Any]:
+    with open_text(path) as lines:
+        for number, line in enumerate(lines, start=1):
+            try:
+                if line.strip():
+                    yield predictor.load_line(line)
+            except json.JSONDecodeError as error:
+                reporter.problem(InputError(f"not valid JSON: {error.msg}", path, f"line {number}"))
 
 
 def _load_predictor(args: argparse.Namespace) -> Predictor:
@@ -111,10 +109,13 @@ def _load_predictor(args: argparse.Namespace) -> Predictor:
         overrides=args.overrides,
     )
     try:
-        return Predictor.from_archive(
+        predictor = Predictor.from_archive(
             archive, args.predictor, args.dataset_reader_choice, extra_args=extra
         )
     except TypeError as error:
         if not extra:
             raise
         raise InputError(f"the predictor does not take these arguments: {error}") from None
+    if isinstance(predictor, AbstractPredictor):
+        predictor.archive = args.weights_file or args.archive_file
+    return predictor

@@ -1,25 +1,19 @@
 """The combined record: the three bundled models at once, or one archive of the user's."""
 
-import hashlib
 from collections.abc import Sequence
-from pathlib import Path
 
-from allennlp.common.file_utils import cached_path
+import torch
 from allennlp.common.util import JsonDict
 
 from pico_allen.predictors.base import AbstractPredictor, SharedBatches
-from pico_allen.predictors.loading import load
-from pico_allen.pretrained import NAMES, resolve
+from pico_allen.predictors.loading import load, model_id
+from pico_allen.record.annotator import Annotator
+from pico_allen.record.document import Document
+from pico_allen.record.schemes import SCHEMES
 from pico_allen.text.abstract import Abstract
 
-# What an earlier labelling may have left in a record.
-_FINDINGS = (
-    *("probabilities", "segments", "phrases", "title_phrases"),
-    *("pico_labels", "pico_probabilities", "pico_segments"),
-)
 
-
-class Labeller:
+class Labeller(Annotator):
     """
     Labels abstracts for `label`, `index` and `serve`. Use it from one thread at a time.
 
@@ -40,41 +34,46 @@ class Labeller:
         predictor_name: str | None = None,
         ignore_headings: bool = False,
     ) -> None:
-        archives = [archive] if archive else list(NAMES)
-        self._prefixes = [""] if archive else ["", "pico_", ""]
+        archives = [archive] if archive else [scheme.name for scheme in SCHEMES]
         self._predictors = [
             load(each, cuda_device=cuda_device, overrides=overrides, predictor_name=predictor_name)
             for each in archives
         ]
         self._ignore_headings = ignore_headings
-        self.models = {Path(each).name: _checksum(each) for each in archives}
+        self._models = [model_id(each) for each in archives]
+        self.models = dict(self._models)
         self.label_names: list[str] = getattr(self._predictors[0], "label_names", [])
 
-    def label(self, abstracts: Sequence[Abstract]) -> list[JsonDict]:
-        """One record for each abstract, in order. The text is split and tokenised once."""
-        records = [abstract.to_record() for abstract in abstracts]
-        for record in records:
-            if "models" in record:
-                for key in _FINDINGS:
-                    record.pop(key, None)
+    def annotate(self, documents: Sequence[Document]) -> None:
+        """Label documents. Their text is split and tokenised once, for all the models."""
+        texts, first = [document.text for document in documents], self._predictors[0]
+        if not (isinstance(first, AbstractPredictor) and first.inherits("label_abstracts")):
+            for document, output in zip(documents, self._own_json(texts), strict=True):
+                document.take_json(output, self._models)
+            return
+        slots = [scheme.key for scheme in SCHEMES] if self._predictors[1:] else [first.slot]
         shared: SharedBatches = {}
-        for prefix, predictor in zip(self._prefixes, self._predictors, strict=True):
-            if isinstance(predictor, AbstractPredictor):
-                found = predictor.label_abstracts(
-                    abstracts, ignore_headings=self._ignore_headings, shared=shared
-                )
-            else:
-                found = predictor.predict_batch_json([each.record for each in abstracts])
-            for record, added in zip(records, found, strict=True):
-                record.update((prefix + key, value) for key, value in added.items())
-        for record in records:
-            record["models"] = dict(self.models)
-        return records
+        found = [
+            each.annotations_of(texts, self._ignore_headings, shared) for each in self._predictors
+        ]
+        for document, *annotations in zip(documents, *found, strict=True):
+            made = zip(slots, annotations, self._models, strict=True)
+            document.relabel(
+                {slot: each.by_model(model) for slot, each, model in made}, self._models
+            )
+
+    def label(self, abstracts: Sequence[Abstract]) -> list[JsonDict]:
+        """One record for each abstract, in order."""
+        self.annotate(documents := [Document.from_text(abstract) for abstract in abstracts])
+        return [document.to_json() for document in documents]
+
+    def _own_json(self, texts: list[Abstract]) -> list[JsonDict]:
+        predictor = self._predictors[0]
+        if isinstance(predictor, AbstractPredictor):
+            return predictor.label_abstracts(texts, ignore_headings=self._ignore_headings)
+        return predictor.predict_batch_json([text.record for text in texts])
 
 
-def _checksum(archive: str) -> str:
-    path = Path(cached_path(resolve(archive)))
-    if path.is_dir():
-        path = next(each for each in (path / "weights.th", path / "best.th") if each.exists())
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+def best_device() -> int:
+    """The first GPU that torch can use, or else the CPU."""
+    return 0 if torch.cuda.is_available() else -1

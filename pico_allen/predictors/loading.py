@@ -1,14 +1,19 @@
 """Open an archive as a predictor."""
 
 import os
+from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from allennlp.common.checks import check_for_gpu
+from allennlp.common.file_utils import cached_path
 from allennlp.models import load_archive
 from allennlp.predictors import Predictor
 
-import pico_allen.components  # noqa: F401
+from pico_allen.files import checksum
 from pico_allen.pretrained import resolve
+from pico_allen.record.annotations import ModelId
+from pico_allen.record.annotator import Annotator
 
 
 def load(
@@ -35,6 +40,18 @@ def load(
     predictor_arguments
         Passed to the predictor, such as `ignore_headings=True` or `precision="int8"`.
     """
+    import_module("pico_allen.components")
     check_for_gpu(cuda_device)
     opened = load_archive(resolve(archive), cuda_device=cuda_device, overrides=overrides)
-    return Predictor.from_archive(opened, predictor_name, extra_args=predictor_arguments)
+    predictor = Predictor.from_archive(opened, predictor_name, extra_args=predictor_arguments)
+    if isinstance(predictor, Annotator):
+        predictor.archive = os.fspath(archive)  # type: ignore[attr-defined]
+    return predictor
+
+
+def model_id(archive: str) -> ModelId:
+    """The name and checksum by which records tell which model labelled them."""
+    path = Path(cached_path(resolve(archive)))
+    if path.is_dir():
+        path = next(each for each in (path / "weights.th", path / "best.th") if each.exists())
+    return ModelId(Path(archive).name, checksum(path))

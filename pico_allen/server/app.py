@@ -12,19 +12,18 @@ from fastapi import APIRouter, Depends, FastAPI, Request, Response
 from fastapi_offline import FastAPIOffline
 
 from pico_allen import __version__
+from pico_allen.record.schemes import SCHEMES, reading_order, spell_out
 from pico_allen.server import schemas
 from pico_allen.server.details import details_of
 from pico_allen.server.guard import Guard, token_check
 from pico_allen.server.inference import Inference, Models
 from pico_allen.server.page import add_page
 from pico_allen.server.refusals import add_handlers
-from pico_allen.server.reviews import Reviews, review_routes
+from pico_allen.server.review_routes import Reviews, review_routes
 from pico_allen.server.searching import search_routes
 from pico_allen.server.settings import Settings
-from pico_allen.text.labels import spell_out
 
 _SWEEP_SECONDS = 60
-_PICO_LABELS = "APIOMRC"
 
 
 def make_app(labeller: Models, settings: Settings, *, predictor: Any = None) -> FastAPI:
@@ -114,8 +113,9 @@ def _prediction_routes(inference: Inference, settings: Settings) -> APIRouter:
     async def read(request: Request) -> Response:
         """`/predict` for our own page, which also wants the details."""
 
-        def with_details(record: Any) -> dict[str, Any]:
-            return {"record": record, "details": details_of(record) if ours else None}
+        def with_details(found: Any) -> dict[str, Any]:
+            details = details_of(found) if ours else None
+            return {"record": found.to_json() if ours else found, "details": details}
 
         return await inference.respond(request, many=False, finish=with_details)
 
@@ -123,12 +123,15 @@ def _prediction_routes(inference: Inference, settings: Settings) -> APIRouter:
     async def info() -> schemas.Info:
         """The models, their labels, and the limits."""
         names = inference.labeller.label_names
+        known = {*names, *(label.name for scheme in SCHEMES for label in scheme.labels)}
         return schemas.Info(
             version=__version__,
             models=inference.labeller.models,
             labels_abstracts=ours,
             label_names=names,
-            spelled_out={name: spell_out(name) for name in (*names, *_PICO_LABELS)},
+            spelled_out={name: spell_out(name) for name in sorted(known)},
+            label_order=sorted(known, key=reading_order),
+            schemes=list(map(schemas.Scheme.of, SCHEMES)),
             field_names=list(settings.field_names),
             index=settings.index and Path(settings.index).name,
             limits=settings.limits,

@@ -11,7 +11,7 @@ from fastapi import HTTPException, Request, Response
 from pydantic import TypeAdapter
 
 from pico_allen.errors import InputError
-from pico_allen.formats.jsonl import MAX_DEPTH, parse_object
+from pico_allen.formats.readers.jsonl import MAX_DEPTH, parse_object
 from pico_allen.server.settings import Limits
 
 _ANY: TypeAdapter[Any] = TypeAdapter(Any)

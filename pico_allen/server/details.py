@@ -1,25 +1,19 @@
-"""What the page shows of a labelled record beyond the record itself."""
+"""What the page shows of a document beyond its record."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from pico_allen.errors import InputError
-from pico_allen.formats.evidence import summarise
-from pico_allen.text.abstract import Abstract
+from pico_allen.extraction import with_facts
+from pico_allen.record.document import Document
+from pico_allen.record.facts import DESIGN, SAMPLE_SIZE
 
 
-def details_of(record: dict[str, Any]) -> dict[str, Any]:
+def details_of(document: Document) -> dict[str, Any]:
     """The study design and sample size, and the length of each sentence's inline heading."""
-    # Any other key may be the sender's own, passed through unchecked.
-    row = summarise({key: record.get(key) for key in ("title", "sentences", "labels")})
-    try:
-        text = {key: record.get(key) for key in ("sentences", "headings")}
-        sentences = Abstract.from_record(text).sentences
-    except InputError:  # An index may hold records that were made by other means.
-        sentences = []
+    with_facts(document)
     return {
-        "study_design": row["Study design"] or None,
-        "sample_size": row["Sample size"] or None,
-        "heading_lengths": [sentence.body_start - sentence.start for sentence in sentences],
+        "study_design": document.value_of(DESIGN),
+        "sample_size": document.value_of(SAMPLE_SIZE),
+        "heading_lengths": document.heading_lengths(),
     }

@@ -11,14 +11,13 @@ from fastapi import Request, Response
 from starlette.concurrency import run_in_threadpool
 
 from pico_allen.errors import InputError
-from pico_allen.labelling.stream import Labels
+from pico_allen.pipeline.labelling import Labelling, Labels
+from pico_allen.record.annotator import Annotator
+from pico_allen.record.document import Document
 from pico_allen.server import bodies
 from pico_allen.server.batcher import Batcher
 from pico_allen.server.refusals import busy
 from pico_allen.server.settings import Limits
-from pico_allen.text.abstract import Abstract
-
-Record = dict[str, Any]
 
 _BYTES_PER_RECORD = 4096
 # Handing a small body to another thread would cost more than parsing it.
@@ -34,7 +33,7 @@ class Models(Labels, Protocol):
     label_names: list[str]
 
 
-class Inference:
+class Inference(Annotator):
     """
     The models, shared by requests and uploads.
 
@@ -52,10 +51,11 @@ class Inference:
         self._limits = limits
         self._open_requests = 0
         self.labels_abstracts = predictor is None
-        self.batcher = Batcher(labeller.label if predictor is None else _call_each, limits)
+        self._labelling = Labelling(lambda: labeller)
+        self.batcher = Batcher(self._labelled if predictor is None else _call_each, limits)
 
     async def respond(
-        self, request: Request, *, many: bool, finish: Callable[[Any], Any] = lambda found: found
+        self, request: Request, *, many: bool, finish: Callable[[Any], Any] | None = None
     ) -> Response:
         """Predict for the object, or the list of `many` objects, in a request's body."""
         if self._open_requests >= self._limits.open_requests:
@@ -71,8 +71,10 @@ class Inference:
             items = await compute(partial(self._items, body, many))
             job = self.batcher.submit(items, weight=len(body) // _BYTES_PER_RECORD)
             results = await asyncio.wrap_future(job)
-            found = results if many and self.labels_abstracts else results[0]
-            return await compute(lambda: bodies.answer(finish(found)))
+            finish = finish or (Document.to_json if self.labels_abstracts else lambda found: found)
+            if many and self.labels_abstracts:
+                return await compute(lambda: bodies.answer(list(map(finish, results))))
+            return await compute(lambda: bodies.answer(finish(results[0])))
         finally:
             self._open_requests -= 1
 
@@ -80,26 +82,34 @@ class Inference:
         if not many:
             record = bodies.one_record(body)
             if self.labels_abstracts:
-                return [Abstract.from_record(record)]
+                return [_checked(record)]
             return [partial(self._predictor.predict_json, record)]
         records = bodies.many_records(body, self._limits)
         if not self.labels_abstracts:
             return [partial(self._predictor.predict_batch_json, records) if records else list]
-        abstracts = []
+        documents = []
         for number, record in enumerate(records, 1):
             try:
-                abstracts.append(Abstract.from_record(record))
+                documents.append(_checked(record))
             except InputError as error:
                 raise error.at(place=f"record {number}") from None
-        return abstracts
+        return documents
 
-    def label(self, abstracts: Sequence[Abstract]) -> list[Record]:
-        """Label uploaded records, taking turns with requests. This blocks."""
-        records = []
-        for start in range(0, len(abstracts), _BACKGROUND_TURN):
-            turn = abstracts[start : start + _BACKGROUND_TURN]
-            records += self.batcher.submit(turn, background=True).result()
-        return records
+    def annotate(self, documents: Sequence[Document]) -> None:
+        """Label uploaded documents, taking turns with requests. This blocks."""
+        for start in range(0, len(documents), _BACKGROUND_TURN):
+            turn = documents[start : start + _BACKGROUND_TURN]
+            self.batcher.submit(turn, background=True).result()
+
+    def _labelled(self, documents: list[Document]) -> list[Document]:
+        self._labelling.annotate(documents)
+        return documents
+
+
+def _checked(record: Any) -> Document:
+    document = Document.from_json(record)
+    document.check_text()
+    return document
 
 
 def _call_each(calls: list[Callable[[], Any]]) -> list[Any]:

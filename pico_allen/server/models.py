@@ -23,8 +23,7 @@ class ServedLabeller(Labeller):
     def own_json_predictor(self) -> Predictor | None:
         """The predictor, if it is not one of ours or if it overrides our JSON methods."""
         predictor = self._predictors[0]
-        keeps_contract = all(
-            getattr(type(predictor), name) is getattr(AbstractPredictor, name)
-            for name in ("predict_json", "predict_batch_json")
+        keeps_contract = isinstance(predictor, AbstractPredictor) and predictor.inherits(
+            "predict_json", "predict_batch_json"
         )
         return None if keeps_contract else predictor

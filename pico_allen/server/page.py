@@ -7,10 +7,11 @@ import mimetypes
 from pathlib import Path
 from string import Template
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Response
 from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 
+from pico_allen.record.schemes import style_rules
 from pico_allen.server.settings import Settings
 
 _STATIC = Path(__file__).with_name("static")
@@ -29,5 +30,9 @@ def add_page(app: FastAPI, settings: Settings) -> None:
     @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
     async def page() -> HTMLResponse:
         return HTMLResponse(text)
+
+    @app.get("/schemes.css", include_in_schema=False)
+    async def colours() -> Response:
+        return Response(style_rules(), media_type="text/css")
 
     app.mount("/static", StaticFiles(directory=_STATIC))

@@ -10,7 +10,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
 from pico_allen.errors import InputError
-from pico_allen.search import QueryError
+from pico_allen.review.query import QueryError
 
 logger = logging.getLogger(__name__)
 

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from pico_allen.record import schemes
 from pico_allen.server.settings import Limits
 
 _REFUSALS = {
@@ -82,6 +83,14 @@ class Phrase(BaseModel):
     probability: float
 
 
+class Fact(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    kind: str
+    value: Any
+    origin: Literal["model", "rule", "export", "user"]
+
+
 class Prediction(BaseModel):
     """The input's keys, and what the served models add. Offsets count code points."""
 
@@ -100,11 +109,12 @@ class Prediction(BaseModel):
     pico_segments: list[Segment] = []
     phrases: list[Phrase] = []
     title_phrases: list[Phrase] = []
+    facts: list[Fact] = []
 
 
 class Details(BaseModel):
     study_design: str | None
-    sample_size: int | None
+    sample_size: int | str | None
     heading_lengths: list[int] = Field(description="Of each sentence's inline heading.")
 
 
@@ -155,12 +165,26 @@ class Health(BaseModel):
     status: Literal["ok"] = "ok"
 
 
+class Scheme(BaseModel):
+    name: str
+    title: str
+    key: str = Field(description="Where a record has these labels.")
+    labels: dict[str, str] = Field(description="Each label's title, by its name.")
+
+    @classmethod
+    def of(cls, scheme: schemes.Scheme) -> Scheme:
+        labels = {label.name: label.title for label in scheme.labels}
+        return cls(name=scheme.name, title=scheme.title, key=scheme.key, labels=labels)
+
+
 class Info(BaseModel):
     version: str
     models: dict[str, str] = Field(description="The SHA-256 checksum of each archive.")
     labels_abstracts: bool = Field(description="False for a predictor with JSON of its own.")
     label_names: list[str]
     spelled_out: dict[str, str]
+    label_order: list[str] = Field(description="The labels as they come in an abstract.")
+    schemes: list[Scheme] = Field(description="The label sets of the bundled models.")
     field_names: list[str]
     index: str | None = Field(description="The file name of the `--index`.")
     limits: Limits

@@ -13,10 +13,12 @@ from fastapi.responses import StreamingResponse
 
 from pico_allen.errors import InputError
 from pico_allen.formats import writers
-from pico_allen.search import Hit, Index, QueryError
+from pico_allen.review.hits import Hit
+from pico_allen.review.index import Index
+from pico_allen.review.query import QueryError
 from pico_allen.server.bodies import answer
 from pico_allen.server.details import details_of
-from pico_allen.server.reviews import Reviews
+from pico_allen.server.review_routes import Reviews
 from pico_allen.server.schemas import Hits, YearCount, Years, refusals
 
 Words = Annotated[
@@ -62,7 +64,7 @@ def search_routes(reviews: Reviews, index_path: str | None) -> APIRouter:
                 records = index.records(limit=limit, offset=offset)
                 hits = [Hit(record, 0.0, [], [], []) for record in records]
             total, fields = index.count(_or_all(query)), index.fields
-        described = [vars(hit) | {"details": details_of(hit.record)} for hit in hits]
+        described = [vars(hit) | {"details": details_of(hit.document)} for hit in hits]
         return answer({"total": total, "fields": fields, "hits": described})
 
     @router.get("/by_year")
@@ -83,7 +85,7 @@ def search_routes(reviews: Reviews, index_path: str | None) -> APIRouter:
         name = f"evidence-table.{format}"
         path = reviews.folder / f"export-{uuid.uuid4().hex}.{format}"
         with opened(review) as index:
-            writers.write(index.records(_or_all(query)), path)
+            writers.write_documents(index.documents(_or_all(query)), path)
         headers = {
             "Content-Disposition": f'attachment; filename="{name}"',
             "Content-Length": str(path.stat().st_size),

@@ -1,4 +1,4 @@
-"""The Abstract record: the input contract, shared by training, prediction and every writer."""
+"""An abstract's text, split into sentences, as training and prediction both see it."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from pico_allen.text import fields
+from pico_allen.text import input_checks as checks
 from pico_allen.text.inline_headings import skip_space
 from pico_allen.text.splitter import SectionReader, Sentence, split_sentences
 
@@ -32,6 +32,9 @@ class Abstract:
         The acceptable labels of each sentence, or `None` for a sentence to ignore.
     presplit : `bool`
         Whether the text came as `sentences`, in which case headings must not constrain labels.
+    split_matters : `bool`
+        Whether it is presplit and has headings or boilerplate, so that the same text given raw
+        would be labelled differently.
     """
 
     record: dict[str, Any]
@@ -41,6 +44,7 @@ class Abstract:
     sentences: list[Sentence]
     labels: list[tuple[str, ...] | None] | None = None
     presplit: bool = False
+    split_matters: bool = False
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any] | str) -> Abstract:
@@ -53,21 +57,21 @@ class Abstract:
         if isinstance(record, str):
             record = {"abstract": record}
         elif not isinstance(record, Mapping):
-            raise fields.wrong_type("a record", 'an object such as {"abstract": "..."}', record)
+            raise checks.wrong_type("a record", 'an object such as {"abstract": "..."}', record)
         record = dict(record)
-        title = fields.string(record, "title")
-        fields.check_size(len(title), fields.MAX_TITLE_CHARACTERS, "the title", "characters")
-        text = fields.string(record, "abstract")
-        given = [] if record.get("sentences") is None else fields.sentences(record["sentences"])
+        title = checks.string(record, "title")
+        checks.check_size(len(title), checks.MAX_TITLE_CHARACTERS, "the title", "characters")
+        text = checks.string(record, "abstract")
+        given = [] if record.get("sentences") is None else checks.sentences(record["sentences"])
         has_sections = not given and record.get("sections") is not None
-        sections = fields.sections(record["sections"]) if has_sections else []
+        sections = checks.sections(record["sections"]) if has_sections else []
         if not (given or sections):
-            text = text or fields.string(record, "text")
+            text = text or checks.string(record, "text")
         elif not text and isinstance(record.get("text"), str):
             text = record["text"]
         if not given:
-            fields.check_size(len(text), fields.MAX_CHARACTERS, "the abstract", "characters")
-        fields.check_unicode(record)
+            checks.check_size(len(text), checks.MAX_CHARACTERS, "the abstract", "characters")
+        checks.check_unicode(record)
 
         if given:
             text, sentences = _from_sentences(given, text, record.get("headings"))
@@ -75,14 +79,16 @@ class Abstract:
             text, sentences = _from_sections(sections, text)
         else:
             sentences = split_sentences(text)
-        fields.check_size(len(sentences), fields.MAX_SENTENCES, "the abstract", "sentences")
+        checks.check_size(len(sentences), checks.MAX_SENTENCES, "the abstract", "sentences")
 
         labels = None
         if record.get("labels") is not None:
-            labels = fields.labels(record["labels"], len(sentences), bool(given))
+            labels = checks.labels(record["labels"], len(sentences), bool(given))
+        matters = bool(given) and any(s.heading or not s.is_content for s in sentences)
         if given:
             sentences = _keep_as_given(text, sentences, labels)
-        return cls(record, fields.identifier(record), title, text, sentences, labels, bool(given))
+        name = checks.identifier(record)
+        return cls(record, name, title, text, sentences, labels, bool(given), matters)
 
     def content_indices(self) -> list[int]:
         """The indices of the sentences that a model labels."""
@@ -99,11 +105,16 @@ class Abstract:
         labels = record.pop("labels", None)
         if labels is not None:
             record["gold_labels"] = labels
-        record["abstract"] = text = self.text
-        record["sentences"] = [text[sentence[0] : sentence[1]] for sentence in self.sentences]
-        record["offsets"] = [[sentence[0], sentence[1]] for sentence in self.sentences]
-        record["headings"] = [sentence.heading for sentence in self.sentences]
-        return record
+        return record | self.split_keys()
+
+    def split_keys(self) -> dict[str, Any]:
+        """The text as it was split: `abstract`, `sentences`, `offsets` and `headings`."""
+        return {
+            "abstract": self.text,
+            "sentences": [self.text[sentence[0] : sentence[1]] for sentence in self.sentences],
+            "offsets": [[sentence[0], sentence[1]] for sentence in self.sentences],
+            "headings": [sentence.heading for sentence in self.sentences],
+        }
 
 
 def _locate(pieces: list[str], text: str) -> list[int] | None:
@@ -131,7 +142,7 @@ def _join(pieces: list[str]) -> tuple[str, list[int]]:
 
 def _from_sentences(given: list[str], text: str, headings: Any) -> tuple[str, list[Sentence]]:
     """Our own output names each sentence's heading, so even an unusual one is found again."""
-    starts = _locate(given, text) if 0 < len(text) <= 2 * fields.MAX_CHARACTERS else None
+    starts = _locate(given, text) if 0 < len(text) <= 2 * checks.MAX_CHARACTERS else None
     if starts is None:
         text, starts = _join(given)
     if not isinstance(headings, list) or len(headings) != len(given):

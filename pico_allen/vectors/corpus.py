@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-from pico_allen.formats.abstracts import read_abstracts
-from pico_allen.formats.streams import display_name
+from pico_allen.pipeline.ingest import read_abstracts
+from pico_allen.streams import display_name
 from pico_allen.text.abstract import Abstract
-from pico_allen.text.identity import OverlapIndex
 from pico_allen.text.normalise import Normaliser
+from pico_allen.text.same_text import OverlapIndex
 from pico_allen.vectors.words import split_words
 
 # It undoes escapes such as -LRB-, so that tokenised corpora and raw text give the same words.

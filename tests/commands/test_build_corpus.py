@@ -5,7 +5,7 @@ import pytest
 
 from pico_allen.commands import build_corpus
 from pico_allen.errors import InputError
-from pico_allen.formats.corpora import read_corpus
+from pico_allen.formats.readers.corpus import read_corpus
 
 SPLITS = ("train", "dev", "test")
 TEXT = (

@@ -6,7 +6,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 from pico_allen.errors import InputError
-from pico_allen.formats.corpora import read_corpus
+from pico_allen.formats.readers.corpus import read_corpus
 
 CORPORA = {
     "pubmed_rct": "###11\nP\tMen | women, 5 µg.\nR\tPain fell.\n\n###12\nC\tIt works.\n\n",

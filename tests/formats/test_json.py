@@ -44,10 +44,11 @@ def test_records_keep_their_keys(read_content):
     assert (first["source"]["line"], second) == (1, {"source": "mine"})
 
 
-def test_an_array_goes_on_after_bad_items(read_content):
-    result = read_content('[\n{"id": "a]},"},\n 7,\n{"id": NaN},\n\n{"id": [2]}\n]')
-    assert [(r["id"], r["source"]["line"]) for r in result.records] == [("a]},", 2), ([2], 6)]
-    assert result.problem_places == ["line 3", "line 4"]
+def test_an_array_goes_on_after_a_bad_item_and_ends_at_damage(read_content):
+    result = read_content('[\n{"id": "a]},"},\n 7,\n\n{"id": [2]},\n{"id": NaN},\n{"id": 3}]')
+    assert [(r["id"], r["source"]["line"]) for r in result.records] == [("a]},", 2), ([2], 5)]
+    assert result.problem_places == ["line 3", "line 6"]
+    assert "nothing from here on was read" in result.problems[1].cause
 
 
 @pytest.mark.parametrize("ending", ['{"id": "b', ""])

@@ -61,7 +61,7 @@ def test_what_is_written_is_read_back_in_pieces_of_any_size(name, rows, size, en
     pipe = SimpleNamespace(read=lambda _: data.read(size))
     with (
         mock.patch("sys.stdin", SimpleNamespace(buffer=pipe)),
-        mock.patch("pico_allen.formats.registry._HEAD_SIZE", 40),
+        mock.patch("pico_allen.formats.readers.shared.detection._HEAD_SIZE", 40),
     ):
         assert [(record["title"], record["abstract"]) for record in read("-")] == rows
 

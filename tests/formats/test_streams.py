@@ -6,15 +6,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from pico_allen import InputError, read
-from pico_allen.formats import streams
-from pico_allen.formats.streams import open_binary, open_text
+from pico_allen import InputError, read, streams
+from pico_allen.streams import open_binary, open_text
 
 
 @pytest.mark.parametrize(
     ("data", "text"),
     [
-        ("é ≥ 5 ".encode() + b"\xb5g" + " β\n".encode(), "é ≥ 5 µg β\n"),
+        ("é ≥ 5\n".encode() + b"\xb5g\n" + "β\n".encode(), "é ≥ 5\nµg\nβ\n"),
         ("“CAFÉ” ß“ 5 µg\n".encode("cp1252"), "“CAFÉ” ß“ 5 µg\n"),
         ("naïve\n".encode("cp1252") + "naïve\n".encode(), "naïve\nnaïve\n"),
         ("one\u2028two\x0cthree\n".encode("utf-32"), "one\u2028two\x0cthree\n"),
@@ -76,7 +75,6 @@ def test_the_limit_on_expansion(tmp_path, monkeypatch):
         ('{"title": "T", "abstract": "X"}\n', "line 2"),
         ("TY  - JOUR\nTI  - T\nAB  - X\nER  - \n", "line 5"),
         ("@article{k,\ntitle={T},\nabstract={X}\n}\n", "line 5"),
-        ("<MedlineCitation><ArticleTitle>X</ArticleTitle></MedlineCitation>\n", "line 2"),
     ],
 )
 def test_a_record_over_the_limit_is_skipped(template, place, read_content):
@@ -84,6 +82,14 @@ def test_a_record_over_the_limit_is_skipped(template, place, read_content):
     result = read_content(template + huge + template)
     assert [record["source"]["position"] for record in result.records] == [1, 3]
     assert result.problem_places == [place]
+    assert "limit" in result.problems[0].cause
+
+
+def test_an_xml_record_over_the_limit_ends_the_file(read_content):
+    template = "<MedlineCitation><ArticleTitle>X</ArticleTitle></MedlineCitation>\n"
+    huge = template.replace("X", "a" * (streams.MAX_RECORD_SIZE + 2**18))
+    result = read_content(template + huge + template)
+    assert (result.titles, result.problem_places) == (["X"], ["line 2"])
     assert "limit" in result.problems[0].cause
 
 

@@ -11,7 +11,7 @@ import pico_allen.components
 from pico_allen.dataset_readers.tokenizers import WordTokenizer
 from pico_allen.metrics.phrases import PhraseMetric
 from pico_allen.text.abstract import Abstract
-from pico_allen.text.phrases import Phrase, join_words
+from pico_allen.text.phrase_spans import Phrase, join_words
 
 
 def test_it_learns_the_exact_phrases_of_its_training_data(config_of, fixtures, tmp_path):

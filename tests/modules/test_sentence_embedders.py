@@ -6,7 +6,7 @@ from allennlp.commands.train import train_model
 from transformers import AutoModel, AutoTokenizer
 
 import pico_allen
-from pico_allen.formats.corpora import read_corpus
+from pico_allen.formats.readers.corpus import read_corpus
 from pico_allen.modules.sentence_embedders import FrozenTransformer, JointTransformer
 
 SENTENCES = ["The trial was small.", "It was a trial of the patients in the trial.", "No."]

@@ -131,7 +131,7 @@ def test_packing_calibrates_and_keeps_the_model(name, config_of, tmp_path):
 
 
 def test_roles_scores_on_real_prose(shared):
-    from pico_allen.formats.corpora import read_corpus
+    from pico_allen.formats.readers.corpus import read_corpus
 
     abstracts = [each for each, _ in read_corpus(shared / "data/biorc800/dev.jsonl")]
     outputs = pico_allen.load("roles").label_abstracts(abstracts)

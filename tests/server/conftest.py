@@ -13,7 +13,7 @@ from pico_allen.errors import InputError
 from pico_allen.server.app import make_app
 from pico_allen.server.listening import address_of, listen, make_server
 from pico_allen.server.settings import Limits, Settings
-from pico_allen.text.labels import segments_of
+from pico_allen.text.segments import segments_of
 
 ROLES = {"BACKGROUND": "common", "OBJECTIVE": "aim", "RESULTS": "fell", "CONCLUSIONS": "helps"}
 PICO = {"A": "aim", "P": "enrolled", "I": "gave", "O": "measured", "R": "fell", "C": "helps"}

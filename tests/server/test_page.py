@@ -4,9 +4,9 @@ import csv
 import json
 
 import pytest
-
-from pico_allen.formats.corpora import read_corpus
 from pico_allen.search import Index
+
+from pico_allen.formats.readers.corpus import read_corpus
 from pico_allen.text.abstract import Abstract
 
 TRIAL = (

@@ -4,8 +4,8 @@ import io
 import json
 
 import pytest
-
 from pico_allen.search import Index
+
 from pico_allen.text.abstract import Abstract
 
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pico_allen.text.labels import segments_of
 from pico_allen.text.scoring import Tally
+from pico_allen.text.segments import segments_of
 
 
 def metrics(*abstracts, labels=()):

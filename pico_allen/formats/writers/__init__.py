@@ -1,4 +1,4 @@
-"""Write labelled records in the format that the output's extension names."""
+"""Write documents in the format that the output's extension names."""
 
 from __future__ import annotations
 
@@ -8,53 +8,52 @@ from pathlib import Path
 
 from pico_allen.errors import InputError
 from pico_allen.files import PathLike, whole_file
-from pico_allen.formats.findings import showable
-from pico_allen.formats.labelled import Record
+from pico_allen.record.document import Document
+from pico_allen.released import moved_names
 
-__all__ = ["FORMATS", "check_output", "write"]
-
-_MODULES = {"jsonl": "lines", "xlsx": "workbook", "csv": "table", "ris": "ris", "html": "page"}
+_MODULES = {"jsonl": "jsonl", "xlsx": "xlsx", "csv": "csv_table", "ris": "ris", "html": "html_page"}
 
 #: The extensions that can be written, without their dots.
 FORMATS = tuple(_MODULES)
 
+__getattr__ = moved_names(__name__)
+
 
 def check_output(path: PathLike) -> None:
-    """Raise `InputError` if the name `path` is one that `write` would refuse."""
+    """Raise `InputError` if the name `path` is one that `write_documents` would refuse."""
     if Path(path).is_dir():
         raise InputError("is a folder; give the name of a file to write", str(path))
-    if _format_of(path) not in _MODULES:
+    if format_of(path) not in _MODULES:
         choices = ", ".join(f".{name}" for name in FORMATS)
         raise InputError(f"the output's name must end in one of {choices}", str(path))
 
 
-def write(records: Iterable[Record], path: PathLike) -> int:
+def write_documents(documents: Iterable[Document], path: PathLike) -> int:
     """
-    Write labelled records to `path`, whole or not at all, and return how many there were.
+    Write documents to `path`, whole or not at all, and return how many there were.
 
-    They may be combined records or the plain records of any archive, and are read once, one at a
-    time, so memory does not grow with their number.
+    They are read once, one at a time, so memory does not grow with their number.
     """
     check_output(path)
-    writer = import_module(f"{__name__}.{_MODULES[_format_of(path)]}")
+    writer = import_module(f"{__name__}.{_MODULES[format_of(path)]}")
     count = 0
-    verbatim = _format_of(path) == "jsonl"
 
-    def counted() -> Iterator[Record]:
+    def counted() -> Iterator[Document]:
         nonlocal count
-        for record in records:
+        for document in documents:
             count += 1
-            yield record if verbatim else showable(record)
+            yield document
 
     try:
         with whole_file(path) as scratch:
             writer.write(counted(), scratch)
     except OSError as error:
         if error.strerror is None or error.filename and ".partial-" not in str(error.filename):
-            raise  # It came from whatever makes the records.
+            raise  # It came from whatever makes the documents.
         raise InputError(f"cannot be written: {error.strerror}", str(path)) from None
     return count
 
 
-def _format_of(path: PathLike) -> str:
+def format_of(path: PathLike) -> str:
+    """The format that the name `path` asks for."""
     return Path(path).suffix.lower().removeprefix(".")

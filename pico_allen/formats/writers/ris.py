@@ -7,11 +7,16 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from pico_allen.formats.citations import collapse, is_blank
-from pico_allen.formats.evidence import LEADING_COLUMNS, TRAILING_COLUMNS, authors_of, summarise
-from pico_allen.formats.labelled import Record, as_text, original_fields, source_of
-from pico_allen.formats.ris import RIS
-from pico_allen.formats.writers.characters import printable
+from pico_allen.formats.readers.ris import RIS
+from pico_allen.formats.readers.shared.citations import collapse
+from pico_allen.formats.writers.shared.characters import printable
+from pico_allen.formats.writers.shared.evidence_row import (
+    LEADING_COLUMNS,
+    TRAILING_COLUMNS,
+    evidence_row,
+)
+from pico_allen.record.document import Document
+from pico_allen.record.source import as_text
 
 Tags = list[tuple[str, str]]
 
@@ -32,26 +37,26 @@ _DETAILS = {
 }
 
 
-def write(records: Iterable[Record], path: Path) -> None:
+def write(documents: Iterable[Document], path: Path) -> None:
     """Write one reference for each record."""
     with path.open("w", encoding="utf-8", newline="\r\n") as file:
-        for record in records:
-            file.writelines(_lines(tag, value) for tag, value in _tags(record))
+        for document in documents:
+            file.writelines(_lines(tag, value) for tag, value in _tags(document))
             file.write("ER  - \n\n")
 
 
-def _tags(record: Record) -> Tags:
-    row = summarise(record)
-    fields = original_fields(record)
+def _tags(document: Document) -> Tags:
+    row = evidence_row(document)
+    fields = document.own_fields()
     tags: Tags = []
-    if source_of(record).get("format") == "ris":
+    if (document.source and document.source.format) == "ris":
         for tag in [name for name in fields if _TAG.fullmatch(name) and name != "ER"]:
             for value in _values(fields.pop(tag)):
                 if (kept := _OUR_LINE.sub("", value)) or not value:
                     tags.append((tag, kept))
     if not tags:
         tags = [
-            (tag, collapse(value)) for tag, value in _standard_tags(record, row, fields) if value
+            (tag, collapse(value)) for tag, value in _standard_tags(document, row, fields) if value
         ]
     kind = next((value for tag, value in tags if tag == "TY"), "JOUR")
 
@@ -63,27 +68,28 @@ def _tags(record: Record) -> Tags:
         # A short value, such as a screening decision of 1, may equal the volume by chance.
         and (text not in written or len(text) < 20)
     ]
-    names = _FINDINGS
-    if "phrases" not in record:  # The sentence labels are all that this model found.
-        names = [name for name in row if name in _FINDINGS or name not in _FIXED_COLUMNS]
+    shown = {*_FINDINGS, *(fact.column for fact in document.facts or ())}
+    if document.phrases is None:  # The sentence labels are all that this model found.
+        shown |= row.keys() - _FIXED_COLUMNS
+    names = [name for name in row if name in shown]
     findings = [f"{_MARK} {name}: {collapse(str(row[name]))}" for name in names if row.get(name)]
     notes = [("N1", "\n".join(lines)) for lines in (others, findings) if lines]
     return [("TY", kind), *(pair for pair in tags if pair[0] != "TY"), *notes]
 
 
 def _standard_tags(
-    record: Record, row: dict[str, str | int], fields: dict[str, Any]
+    document: Document, row: dict[str, str | int], fields: dict[str, Any]
 ) -> Iterator[tuple[str, str]]:
-    yield "TI", "[Untitled]" if is_blank(dict(record)) else str(row["Title"])
-    yield from (("AU", name) for name in authors_of(record))
+    yield "TI", "[Untitled]" if document.is_blank else str(row["Title"])
+    yield from (("AU", name) for name in document.citation.authors)
     for tag, column in {"PY": "Year", "T2": "Journal", "AB": "Abstract", "DO": "DOI"}.items():
         yield tag, str(row[column])
     simple = {re.sub(r".*[/.]|[ _-]", "", name.lower()): name for name in reversed(fields)}
     for tag, names in _DETAILS.items():
         texts = (text for name in names if name in simple for text in _values(fields[simple[name]]))
         yield tag, next((text for text in texts if text.strip()), "")
-    yield from (("KW", word) for word in _values(record.get("keywords")))
-    yield "LA", as_text(record.get("language"))
+    yield from (("KW", word) for word in document.citation.keywords)
+    yield "LA", document.citation.language
     yield "UR", str(row["Link"])
     yield "ID", str(row["ID"])
     if pmid := str(row["PMID"]):

@@ -2,20 +2,20 @@
 
 export const DOUBT = 0.7;
 export const PHRASE_DOUBT = 0.6;
-export const ELEMENTS = new Map([["P", "Population"], ["I", "Intervention"], ["O", "Outcome"]]);
-
-const USUAL_ORDER = [
-  "BACKGROUND", "OBJECTIVE", "A", "P", "I", "O", "METHODS", "M", "RESULTS", "R", "CONCLUSIONS", "C",
-];
-const SCHEMES = [
-  { key: "labels", chances: "probabilities" },
-  { key: "pico_labels", chances: "pico_probabilities" },
-];
+/** The title of each phrase label. */
+export const ELEMENTS = new Map();
 
 let names = new Map();
+let order = [];
+let known = [];
 
-export function setNames(spelledOut) {
-  names = new Map(Object.entries(spelledOut));
+/** Takes the label sets from the server's `/info`. */
+export function setLabels(info) {
+  names = new Map(Object.entries(info.spelled_out));
+  order = info.label_order;
+  known = info.schemes.filter((scheme) => scheme.key !== "phrases");
+  const phrases = info.schemes.find((scheme) => scheme.key === "phrases");
+  for (const [label, title] of Object.entries(phrases.labels)) ELEMENTS.set(label, title);
 }
 
 export const nameOf = (label) => (label === null ? "No label" : (names.get(label) ?? label));
@@ -23,13 +23,14 @@ export const kindOf = (label) => `kind-${ELEMENTS.has(label) ? label : "other"}`
 
 /** The sentence labellings that a record has, with labels in reading order and an `id` for the set. */
 export function schemesOf(record) {
-  const rank = (label) => USUAL_ORDER.indexOf(label) + 1 || USUAL_ORDER.length + 1;
-  return SCHEMES.flatMap((scheme) => {
+  const rank = (label) => order.indexOf(label) + 1 || order.length + 1;
+  return known.flatMap(({ key }) => {
+    const scheme = { key, chances: key.replace("labels", "probabilities") };
     const chances = record[scheme.chances]?.find((each) => each && Object.keys(each).length);
     if (!chances || !record[scheme.key]) return [];
     const labels = Object.keys(chances).sort((a, b) => rank(a) - rank(b));
     const isPico = labels.includes("P") && labels.includes("I");
-    const [name, file] = isPico ? ["PICO", "pico"] : ["Role", "roles"];
+    const { title: name, name: file } = known[isPico ? 1 : 0];
     return { ...scheme, labels, isPico, name, file, id: JSON.stringify([...labels].sort()) };
   });
 }

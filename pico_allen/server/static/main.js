@@ -3,14 +3,14 @@ import { request } from "./api.js";
 import { startCorrect } from "./correct.js";
 import { loadCorrections } from "./corrections.js";
 import { byId, fill, notify } from "./dom.js";
-import { setNames } from "./labels.js";
+import { setLabels } from "./labels.js";
 import { startRead } from "./read.js";
 import { startReview } from "./review.js";
 import { startTabs } from "./tabs.js";
 
 try {
   const info = await request("info");
-  setNames(info.spelled_out);
+  setLabels(info);
   loadCorrections();
   startRead(info);
   startCorrect();

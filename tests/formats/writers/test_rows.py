@@ -4,9 +4,10 @@ import csv
 
 import openpyxl
 import pytest
-
 from pico_allen.formats.evidence import summarise
-from pico_allen.formats.writers import workbook, write
+
+from pico_allen.formats.writers import write
+from pico_allen.formats.writers import xlsx as workbook
 
 
 def read_table(path):
@@ -65,11 +66,13 @@ def test_the_row_of_a_combined_record(combined):
 
 def test_phrases_come_without_repeats_and_the_surest_first(combined):
     texts = ["and the", "vitamin A", "Vitamins D", "vitamin", "a vitamin  D.", "non-stick", "stick"]
+    title = "|".join(texts) + "|"
+    starts = [f"|{title}".index(f"|{text}|") for text in texts]
     phrases = [
-        {"label": "I", "start": 0, "end": 1, "text": text, "probability": rank / 10}
-        for rank, text in enumerate(texts)
+        {"label": "I", "start": at, "end": at + len(text), "text": text, "probability": rank / 10}
+        for rank, (at, text) in enumerate(zip(starts, texts, strict=True))
     ]
-    row = summarise(combined(phrases=phrases, title_phrases=[]))
+    row = summarise(combined(title=title, phrases=[], title_phrases=phrases))
     assert row["Intervention"] == "stick; non-stick; a vitamin D; vitamin A"
 
 

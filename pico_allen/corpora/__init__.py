@@ -1,0 +1,1 @@
+"""Training corpora made from other data."""

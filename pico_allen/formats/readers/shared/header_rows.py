@@ -1,0 +1,64 @@
+"""From rows of cells to records: what CSV, TSV and workbooks have in common."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from pico_allen.formats.readers.shared.columns import Columns
+from pico_allen.formats.readers.shared.reading import Entry, Reading
+
+#: A header must be among this many first rows that are not empty.
+HEADER_SEARCH = 40
+
+_TOTAL = re.compile(r"(?:grand |sub)?totals?:?[ 0-9]*", re.IGNORECASE)
+
+Row = tuple[int, list[str]]
+
+
+def filled(cells: Sequence[str]) -> int:
+    """How many of `cells` are not empty."""
+    return sum(1 for cell in cells if cell.strip())
+
+
+def find_header(rows: Sequence[Sequence[str]], reading: Reading) -> tuple[int, Columns]:
+    """The index of the row with most known column names or, failing that, the first widest."""
+    candidates = [Columns(row, reading) for row in rows]
+    best = max(range(len(rows)), key=lambda index: candidates[index].score)
+    if candidates[best].score < 2 or (filled(rows[best]) < 2 and best > 0 and filled(rows[0]) > 1):
+        widths = [filled(row) for row in rows]
+        usual = sorted(widths)[len(widths) // 2]
+        best = next(index for index, width in enumerate(widths) if width >= usual)
+    return best, candidates[best]
+
+
+def table_entries(
+    columns: Columns, header_line: int, rows: Iterable[Row], reading: Reading
+) -> Iterator[Entry]:
+    """The records in `rows`, which lie under the header."""
+    rows = iter(rows)
+    first = [] if columns.has_abstract else list(islice(rows, 20))
+    columns.check([cells for _, cells in first], header_line)
+    width = len(columns.header)
+    named = max((index + 1 for index, name in enumerate(columns.header) if name), default=0)
+    for line, cells in chain(first, rows):
+        count = len(cells)
+        if filled(cells[width:]):
+            reading.skip(
+                f"the row has {count} cells but the header has {width}; check its quotes", line
+            )
+            continue
+        cells = cells[:width] + [""] * (width - count)
+        if all(cell.strip() == name for cell, name in zip(cells, columns.header, strict=True)):
+            continue  # the header again, where exports were joined
+        document = columns.to_document(cells)
+        if not document.abstract and _TOTAL.fullmatch(next(filter(None, cells)).strip()):
+            reading.warn("the row was taken for a total, not a record", line)
+            continue
+        if (document.is_blank and not document.citation.id) or (count == 1 and named > 2):
+            reading.skip("the row is not a record: it has no title, abstract or identifier", line)
+            continue
+        if count < named:
+            reading.warn(f"the row has only {count} of the header's {named} cells", line)
+        yield Entry(document, line, columns.fields(cells))

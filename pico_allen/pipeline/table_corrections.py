@@ -1,0 +1,57 @@
+"""What a person changed in an evidence table of ours, when that table is labelled again."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from pico_allen.formats.writers.shared.characters import printable
+from pico_allen.formats.writers.shared.evidence_row import CITATION_COLUMNS, OUR_FLAG, evidence_row
+from pico_allen.record.annotator import FactAnnotator
+from pico_allen.record.document import Document
+from pico_allen.record.facts import CELL, COLUMNS, SAMPLE_SIZE, Fact
+from pico_allen.record.source import as_text
+
+_KINDS = {column: kind for kind, column in COLUMNS.items()}
+#: No other tool's table has all these columns.
+_OUR_MARKS = ("Flags", "Citation", "Source file", "Source record")
+#: The reader has taken these into the citation, corrections and all.
+_READ_ALREADY = {"Title", *CITATION_COLUMNS}
+
+
+class TableCorrections(FactAnnotator):
+    """A cell that differs from what the models and rules give is taken to be a person's."""
+
+    def find(self, document: Document) -> Iterator[Fact]:
+        source = document.source
+        if document.came_labelled or not (source and source.fields.keys() >= {*_OUR_MARKS}):
+            return
+        fields = dict(source.fields)
+        flags, citation, file, position = (_plain(fields.pop(name)) for name in _OUR_MARKS)
+        if not (citation or file):  # A row that the person added has no findings to correct.
+            return
+        for flag in flags.split("; "):
+            if flag and not OUR_FLAG.fullmatch(flag):
+                yield Fact(CELL, flag, "user", details={"column": "Flags"})
+        for column, ours in evidence_row(document).items():
+            if column in fields and column not in _READ_ALREADY:
+                theirs = _plain(fields.pop(column))
+                # A row that had no abstract was blank for that reason.
+                if theirs != _plain(ours) and (theirs or "No abstract" not in flags):
+                    yield from _facts_in(column, theirs)
+        if file and position.isdecimal():
+            source = source._replace(file=file, position=int(position[:18]), line=None)
+        document.source = source._replace(fields=fields)
+
+
+def _plain(cell: object) -> str:
+    """A cell's text, without the apostrophe that keeps a spreadsheet from running it."""
+    text = " ".join(printable(as_text(cell)).split())
+    return text[1:] if text[:1] == "'" and text[1:2] in tuple("=+-@＝＋－＠") else text
+
+
+def _facts_in(column: str, text: str) -> list[Fact]:
+    if (kind := _KINDS.get(column)) is None:
+        return [Fact(CELL, text, "user", details={"column": column})]
+    if kind == SAMPLE_SIZE and text.isdecimal() and len(text) < 16:
+        return [Fact(kind, int(text), "user")]
+    return [Fact(kind, value, "user") for value in text.split("; ")]

@@ -1,0 +1,1 @@
+"""The one record, and the types that every stage of the pipeline shares."""

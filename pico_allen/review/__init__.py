@@ -1,0 +1,1 @@
+"""A review in one SQLite file: its studies, and search by role."""

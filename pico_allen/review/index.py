@@ -1,0 +1,221 @@
+"""The search index, as Python code uses it."""
+
+from __future__ import annotations
+
+import sqlite3
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from itertools import groupby, islice
+from typing import Any, Self
+
+from pico_allen.errors import InputError
+from pico_allen.extraction import with_facts
+from pico_allen.files import PathLike
+from pico_allen.formats.readers.shared.citations import as_pmid
+from pico_allen.record.document import Document
+from pico_allen.record.source import Withdrawal
+from pico_allen.review.database import Database
+from pico_allen.review.hits import Hit, make_hit, wanted_terms
+from pico_allen.review.query import parse
+from pico_allen.review.search_fields import PICO_FIELDS, ROLE_FIELDS, in_order
+from pico_allen.review.store import Store, pack
+from pico_allen.review.tokens import EVERYTHING, expression
+
+_BATCH_SIZE = 256
+_LARGEST_INTEGER = 2**63 - 1
+# FTS5's bm25 is negative. The year column has no weight.
+_RANKED = """
+    SELECT rowid, -bm25(tokens, 1.0, 0.0) AS score FROM tokens WHERE tokens MATCH ?
+    ORDER BY score DESC, rowid LIMIT ? OFFSET ?
+"""
+
+
+class Index:
+    """
+    Labelled records in one SQLite file, searchable by role.
+
+    ```python
+    with Index("review.db") as index:
+        for hit in index.search("objective:covid-19 AND methods:remdesivir"):
+            print(hit.record["title"], [hit.record["sentences"][k] for k in hit.sentences])
+    ```
+
+    An `Index` is one connection, for one thread at a time. Any number of them may search a
+    file while another adds to it. A bad query raises `QueryError`.
+
+    # Parameters
+
+    path : `str | os.PathLike`
+        The index file.
+    create : `bool`, optional (default = `False`)
+        Whether to start an empty index if there is no such file.
+
+    # Attributes
+
+    changes : `Counter[str]`
+        How many records this object has `"added"`, `"updated"` and `"deleted"`, and how many
+        it `"kept"` because the new copy had no abstract.
+    """
+
+    def __init__(self, path: PathLike, *, create: bool = False) -> None:
+        self._database = Database(path, create)
+        self.changes: Counter[str] = Counter()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Close the file."""
+        self._database.close()
+
+    def __len__(self) -> int:
+        with self._database.reading() as connection:
+            return connection.execute("SELECT count(*) FROM studies").fetchone()[0]
+
+    @property
+    def models(self) -> dict[str, str]:
+        """The name and checksum of each model that labelled the records."""
+        with self._reading() as (_, store):
+            return store.models or {}
+
+    @property
+    def fields(self) -> list[str]:
+        """The fields that a query may name."""
+        with self._reading() as (_, store):
+            return _fields(store)
+
+    def add(self, records: Iterable[Mapping[str, Any] | Document]) -> int:
+        """
+        Store labelled records, and return how many were given. A study that is already there
+        is updated. Each batch of a few hundred is stored whole or not at all.
+        """
+        packed = (_checked(record, number) for number, record in enumerate(records, 1))
+        total = 0
+        # A batch is gathered first, so that no lock is held while `records` runs a model.
+        while batch := list(islice(packed, _BATCH_SIZE)):
+            with self._writing() as store:
+                outcomes = [store.put(record, body) for record, body in batch]
+            self.changes.update(outcomes)
+            total += len(batch)
+        return total
+
+    def delete(self, pmids: Iterable[str | int] | str | int) -> int:
+        """Remove the records with these PMIDs, and return how many of them were there."""
+        listed = [pmids] if isinstance(pmids, str | int) else pmids
+        cleaned = [as_pmid(str(pmid)) for pmid in listed]
+        with self._writing() as store:
+            deleted = sum(store.delete(int(pmid)) for pmid in cleaned if pmid)
+        self.changes["deleted"] += deleted
+        return deleted
+
+    def take(self, items: Iterable[Document | Withdrawal]) -> None:
+        """The pipeline's sink: add the documents and delete the withdrawn PMIDs, in order."""
+        stream: Iterable[Any] = items
+        for withdrawn, group in groupby(stream, lambda item: isinstance(item, Withdrawal)):
+            if withdrawn:
+                self.delete(item.pmid for item in group)
+            else:
+                self.add(group)
+
+    def search(self, query: str, *, limit: int | None = 20, offset: int = 0) -> list[Hit]:
+        """The best `limit` hits after the first `offset`. Ties keep the order of adding."""
+        with self._reading() as (connection, store):
+            node = parse(query, _fields(store))
+            terms = list(wanted_terms(node))
+            parameters = (expression(node, store.layers), *_window(limit, offset))
+            rows = connection.execute(_RANKED, parameters).fetchall()
+            found = [(store.existing_document(study), score) for study, score in rows]
+        return [make_hit(record, score, terms) for record, score in found]
+
+    def count(self, query: str | None = None) -> int:
+        """The number of hits, or with no query, of records."""
+        if query is None:
+            return len(self)
+        with self._reading() as (connection, store):
+            statement = "SELECT count(*) FROM tokens WHERE tokens MATCH ?"
+            return connection.execute(statement, (_match(query, store),)).fetchone()[0]
+
+    def by_year(self, query: str | None = None) -> dict[int | None, int]:
+        """The number of hits in each year that has any, in order; `None`, for no year, is last."""
+        with self._reading() as (connection, store):
+            rows = connection.execute(
+                "SELECT year, count(*) FROM studies "
+                "WHERE id IN (SELECT rowid FROM tokens WHERE tokens MATCH ?) "
+                "GROUP BY year ORDER BY year IS NULL, year",
+                (EVERYTHING if query is None else _match(query, store),),
+            )
+            return dict(rows)
+
+    def records(
+        self, query: str | None = None, *, limit: int | None = None, offset: int = 0
+    ) -> Iterator[dict[str, Any]]:
+        """
+        The records of all hits, best first, read as they are needed. With no query, all records
+        in the order in which they were first added. The hits are fixed by this call, and no lock
+        is held afterwards: one that is deleted before its turn is left out.
+        """
+        return (document.to_json() for document in self._stored(query, limit, offset))
+
+    def documents(
+        self, query: str | None = None, *, limit: int | None = None, offset: int = 0
+    ) -> Iterator[Document]:
+        """Like `records`, with facts worked out for any record that was stored without them."""
+        return map(with_facts, self._stored(query, limit, offset))
+
+    def _stored(self, query: str | None, limit: int | None, offset: int) -> Iterator[Document]:
+        window = _window(limit, offset)
+        with self._reading() as (connection, store):
+            if query is None:
+                statement = "SELECT id FROM studies ORDER BY id LIMIT ? OFFSET ?"
+                rows = connection.execute(statement, window)
+            else:
+                rows = connection.execute(_RANKED, (_match(query, store), *window))
+            return self._stream(array("q", (row[0] for row in rows)))
+
+    def _stream(self, studies: array[int]) -> Iterator[Document]:
+        for start in range(0, len(studies), 64):
+            with self._reading() as (_, store):
+                records = [store.document(study) for study in studies[start : start + 64]]
+            yield from filter(None, records)
+
+    @contextmanager
+    def _reading(self) -> Iterator[tuple[sqlite3.Connection, Store]]:
+        with self._database.reading() as connection:
+            yield connection, Store(connection, self._database.name)
+
+    @contextmanager
+    def _writing(self) -> Iterator[Store]:
+        with self._database.writing() as connection:
+            store = Store(connection, self._database.name)
+            store.migrate()
+            yield store
+
+
+def _fields(store: Store) -> list[str]:
+    names = [layer.field for layer in store.layers]
+    return in_order(names or [*ROLE_FIELDS, *PICO_FIELDS.values()])
+
+
+def _match(query: str, store: Store) -> str:
+    return expression(parse(query, _fields(store)), store.layers)
+
+
+def _window(limit: int | None, offset: int) -> tuple[int, int]:
+    if offset < 0 or (limit is not None and limit < 0):
+        raise InputError("the limit and the offset cannot be negative")
+    return -1 if limit is None else min(limit, _LARGEST_INTEGER), min(offset, _LARGEST_INTEGER)
+
+
+def _checked(record: Mapping[str, Any] | Document, number: int) -> tuple[Document, bytes]:
+    try:
+        if not isinstance(record, Document):
+            record = Document.from_json(record if isinstance(record, Mapping) else {})
+            record.check_labelled()
+        return record, pack(record)
+    except InputError as error:
+        raise error.at(place=f"record {number}") from None
