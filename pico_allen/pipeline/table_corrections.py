@@ -8,10 +8,9 @@ from pico_allen.formats.writers.shared.characters import printable
 from pico_allen.formats.writers.shared.evidence_row import CITATION_COLUMNS, OUR_FLAG, evidence_row
 from pico_allen.record.annotator import FactAnnotator
 from pico_allen.record.document import Document
-from pico_allen.record.facts import CELL, COLUMNS, SAMPLE_SIZE, Fact
+from pico_allen.record.facts import CELL, Fact, typed_facts
 from pico_allen.record.source import as_text
 
-_KINDS = {column: kind for kind, column in COLUMNS.items()}
 #: No other tool's table has all these columns.
 _OUR_MARKS = ("Flags", "Citation", "Source file", "Source record")
 #: The reader has taken these into the citation, corrections and all.
@@ -37,7 +36,7 @@ class TableCorrections(FactAnnotator):
                 theirs = _plain(fields.pop(column))
                 # A row that had no abstract was blank for that reason.
                 if theirs != _plain(ours) and (theirs or "No abstract" not in flags):
-                    yield from _facts_in(column, theirs)
+                    yield from typed_facts(column, theirs)
         if file and position.isdecimal():
             source = source._replace(file=file, position=int(position[:18]), line=None)
         document.source = source._replace(fields=fields)
@@ -47,11 +46,3 @@ def _plain(cell: object) -> str:
     """A cell's text, without the apostrophe that keeps a spreadsheet from running it."""
     text = " ".join(printable(as_text(cell)).split())
     return text[1:] if text[:1] == "'" and text[1:2] in tuple("=+-@＝＋－＠") else text
-
-
-def _facts_in(column: str, text: str) -> list[Fact]:
-    if (kind := _KINDS.get(column)) is None:
-        return [Fact(CELL, text, "user", details={"column": column})]
-    if kind == SAMPLE_SIZE and text.isdecimal() and len(text) < 16:
-        return [Fact(kind, int(text), "user")]
-    return [Fact(kind, value, "user") for value in text.split("; ")]

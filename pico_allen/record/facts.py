@@ -2,24 +2,54 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
-from pico_allen.record.schemes import PHRASES
+from pico_allen.record.source import as_text
 
 Origin = Literal["model", "rule", "export", "user"]
 
 DESIGN = "design"
 SAMPLE_SIZE = "sample_size"
+POPULATION = "population"
+INTERVENTION = "intervention"
+COMPARATOR = "comparator"
+OUTCOME = "outcome"
+#: The number of people in one arm. `details` has the `arm`.
+ARM_SIZE = "arm_size"
+PRIMARY_OUTCOME = "primary_outcome"
+#: `details` has the `measure`, `estimate`, `low`, `high` and `p`, where they are given.
+EFFECT = "effect"
+FOLLOW_UP = "follow_up"
+REGISTRATION = "registration"
+#: A retraction, an expression of concern or an erratum.
+NOTICE = "notice"
 #: A phrase with a label other than P, I or O. `details` has its `column`.
 PHRASE = "phrase"
 #: What a person wrote in a cell that shows no other kind of fact. `details` has its `column`.
 CELL = "cell"
 
-#: The heading of each built-in kind's column.
-COLUMNS = {DESIGN: "Study design", SAMPLE_SIZE: "Sample size"}
-COLUMNS |= {label.field: label.title for label in PHRASES.labels}
+#: The heading of each built-in kind's column, in the table's order.
+COLUMNS = {
+    DESIGN: "Study design",
+    SAMPLE_SIZE: "Sample size",
+    POPULATION: "Population",
+    INTERVENTION: "Intervention",
+    COMPARATOR: "Comparator",
+    ARM_SIZE: "Arms",
+    PRIMARY_OUTCOME: "Primary outcome",
+    OUTCOME: "Outcome",
+    EFFECT: "Effect",
+    FOLLOW_UP: "Follow-up",
+    REGISTRATION: "Registration",
+    NOTICE: "Flags",
+}
+#: The label of the phrases from which each kind is drawn.
+PHRASE_LABELS = {POPULATION: "P", INTERVENTION: "I", COMPARATOR: "I", OUTCOME: "O"}
 
+_KINDS = {column: kind for kind, column in COLUMNS.items() if kind != NOTICE}
+_TYPED_ARM = re.compile(r"(\S.*) \(([1-9][0-9]{0,14})\)")
 _RANKS = {"model": 0, "rule": 0, "export": 1, "user": 2}
 
 
@@ -58,6 +88,12 @@ class Fact(NamedTuple):
         return str(self.details.get("column") or usual)
 
     @property
+    def text(self) -> str:
+        """The fact as its cell shows it: an arm's size is "ginger (35)"."""
+        arm = self.details.get("arm") if self.kind == ARM_SIZE else None
+        return f"{as_text(arm)} ({as_text(self.value)})" if arm else as_text(self.value)
+
+    @property
     def lasts(self) -> bool:
         """Whether labelling again keeps it, rather than working it out anew."""
         return _RANKS[self.origin] > 0 and "from" not in self.details
@@ -88,3 +124,25 @@ def prevailing(facts: Sequence[Fact]) -> list[Fact]:
     ranks = [(fact.column, (_RANKS[fact.origin], fact.lasts)) for fact in facts]
     best = dict(sorted(ranks))
     return [fact for fact, (column, rank) in zip(facts, ranks, strict=True) if rank == best[column]]
+
+
+def by_column(facts: Iterable[Fact]) -> dict[str, list[Fact]]:
+    """The facts of each column that has any: the built-in ones in order, and then the rest."""
+    columns: dict[str, list[Fact]] = {column: [] for column in COLUMNS.values()}
+    for fact in facts:
+        columns.setdefault(fact.column, []).append(fact)
+    return {column: found for column, found in columns.items() if found}
+
+
+def typed_facts(column: str, text: str) -> list[Fact]:
+    """The facts that a person means by typing `text` in a cell. They give the same cell back."""
+    if (kind := _KINDS.get(column)) is None:
+        return [Fact(CELL, text, "user", details={"column": column})]
+    if kind == SAMPLE_SIZE and text.isdecimal() and len(text) < 16:
+        return [Fact(kind, int(text), "user")]
+    return [
+        Fact(kind, int(arm[2]), "user", details={"arm": arm[1]})
+        if kind == ARM_SIZE and (arm := _TYPED_ARM.fullmatch(value))
+        else Fact(kind, value, "user")
+        for value in text.split("; ")
+    ]

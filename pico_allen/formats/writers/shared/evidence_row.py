@@ -6,7 +6,7 @@ import re
 from urllib.parse import quote
 
 from pico_allen.record.document import Document
-from pico_allen.record.facts import CELL
+from pico_allen.record.facts import CELL, COLUMNS, NOTICE, PHRASE_LABELS, Fact
 from pico_allen.record.schemes import PHRASES, ROLES, Label, reading_order, spell_out
 from pico_allen.record.source import Citation, as_text
 
@@ -15,9 +15,13 @@ Row = dict[str, str | int]
 #: The phrase labels, and the heading of each one's column.
 ELEMENTS = {label.name: label.title for label in PHRASES.labels}
 
+#: The columns of the built-in facts. Notices are among the flags.
+FACT_COLUMNS = tuple(column for kind, column in COLUMNS.items() if kind != NOTICE)
+_PHRASE_COLUMNS = {COLUMNS[kind] for kind in PHRASE_LABELS}
+
 #: The columns that come before the text under each role, and those that come after it.
 LEADING_COLUMNS = (
-    *("Study", "Title", "Link", "Study design", "Sample size", *ELEMENTS.values()),
+    *("Study", "Title", "Link", *FACT_COLUMNS),
     *(f"{name} sentence" for name in ELEMENTS.values()),
 )
 CITATION_COLUMNS = ("Authors", "Year", "Journal", "Keywords", "DOI", "PMID", "ID", "Abstract")
@@ -68,16 +72,18 @@ def evidence_row(document: Document) -> Row:
 
 def _fact_cells(document: Document) -> Row:
     """A column for each kind of fact. Several values are joined, and one number stays a number."""
-    values: dict[str, list[object]] = {"Study design": [], "Sample size": []}
-    if document.phrases is not None:
-        values |= {title: [] for title in ELEMENTS.values()}
+    absent = _PHRASE_COLUMNS if document.phrases is None else ()
+    facts: dict[str, list[Fact]] = {name: [] for name in FACT_COLUMNS if name not in absent}
     for fact in document.facts or ():
-        if fact.kind != CELL:
-            values.setdefault(fact.column, []).append(fact.value)
-    return {
-        column: found[0] if len(found) == 1 and type(found[0]) is int else as_text(found)
-        for column, found in values.items()
-    }
+        if fact.kind not in (CELL, NOTICE):
+            facts.setdefault(fact.column, []).append(fact)
+    return {column: _fact_cell(found) for column, found in facts.items()}
+
+
+def _fact_cell(facts: list[Fact]) -> str | int:
+    if len(facts) == 1 and type(facts[0].value) is int and "arm" not in facts[0].details:
+        return facts[0].value
+    return "; ".join([fact.text for fact in facts])
 
 
 def _best_sentence_cells(document: Document) -> Row:
@@ -126,7 +132,9 @@ def _role_cells(document: Document, taken: set[str]) -> Row:
 
 
 def _flags(document: Document) -> list[str]:
-    flags = [] if document.abstract.strip() else ["No abstract"]
+    flags = [fact.text for fact in document.facts or () if fact.kind == NOTICE]
+    if not document.abstract.strip():
+        flags.append("No abstract")
     if document.not_english:
         flags.append("Not English")
     if first := document.duplicate_of:
