@@ -10,7 +10,7 @@ import pico_allen
 from pico_allen.dataset_readers.mixed import CorpusUse
 from pico_allen.experiments.calibration import expected_calibration_error
 from pico_allen.formats.readers.corpus import read_corpus
-from pico_allen.metrics.phrases import PhraseMetric
+from pico_allen.metrics.phrase_scores import PhraseMetric
 from pico_allen.metrics.sentence_labels import SentenceLabelMetric
 from pico_allen.text.abstract import Abstract
 from pico_allen.text.phrase_spans import Phrase, gold_phrases

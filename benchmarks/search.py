@@ -34,10 +34,10 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from pico_allen.search import Index
-
 from pico_allen.files import whole_file
+from pico_allen.record.document import Document
 from pico_allen.review.database import FORMAT_VERSION
+from pico_allen.review.index import Index
 from pico_allen.review.passages import passages_of
 
 Record = dict[str, Any]
@@ -113,7 +113,7 @@ class Corpus:
         words: dict[str, list[str]] = defaultdict(list)
         while len(words) < 2:
             words.clear()
-            for passage in passages_of(self.record(generator.randrange(size))):
+            for passage in passages_of(Document(self.record(generator.randrange(size)))):
                 for word in re.findall(r"(?<!\S)[a-z]{3,}(?!\S)", passage.text.lower()):
                     if not FUNCTION_WORDS.fullmatch(word):
                         words[passage.layer.field].append(word)

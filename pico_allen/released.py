@@ -52,14 +52,20 @@ MOVED = {
     "labelling.cluster": "pipeline.cluster",
     "labelling.counts": "record.reporter",
     "labelling.folder": "pipeline.folder",
+    "labelling.inputs": "pipeline.ingest",
     "labelling.job": "pipeline.job",
     "labelling.pool": "pipeline.pools",
+    "labelling.processes": "pipeline.pools",
+    "labelling.report": "record.reporter record.terminal",
     "labelling.settings": "pipeline.settings files",
     "labelling.stream": "api pipeline.annotate",
+    "metrics.phrases": "metrics.phrase_scores",
     "search": "review.index review.query",
     **{f"search.{name}": f"review.{name}" for name in _SEARCH},
     "search.display": "review.hit_text",
     "search.fields": "review.search_fields record.source",
+    "search.identity": "pipeline.same_study",
+    "search.ingest": "pipeline.job",
     "server.review": "server.uploads",
     "server.reviews": "server.review_routes",
     "text.fields": "text.input_checks",
@@ -76,6 +82,8 @@ _EXPORTED = {
     "labelling": ["Counts", "label_records"],
     "search": ["Hit", "Index", "QueryError"],
 }
+#: Classes that kept their job under another name.
+_RENAMED = {"Report": "Reporter", "ConsoleReport": "TerminalReporter"}
 _PREFIX = "pico_allen."
 
 
@@ -91,8 +99,8 @@ def moved_names(module: str) -> Callable[[str], Any]:
             return [each for home in homes for each in vars(home) if not each.startswith("_")]
         if not name.startswith("_"):
             for home in homes:
-                if hasattr(home, name):
-                    return getattr(home, name)
+                if hasattr(home, new := _RENAMED.get(name, name)):
+                    return getattr(home, new)
         raise AttributeError(f"module {module!r} has no attribute {name!r}")
 
     return find

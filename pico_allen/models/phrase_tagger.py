@@ -16,7 +16,7 @@ from overrides import overrides
 from pico_allen.dataset_readers.batching import SentenceBatch, for_its_device, in_abstracts
 from pico_allen.dataset_readers.labels_field import NAMESPACE
 from pico_allen.dataset_readers.phrases import Examples, PhraseExample
-from pico_allen.metrics.phrases import PhraseMetric
+from pico_allen.metrics.phrase_scores import PhraseMetric
 from pico_allen.models.starting_weights import StartingWeights
 from pico_allen.modules.slots import fill_slot
 from pico_allen.modules.token_vectors import embed_groups, observe_tokens

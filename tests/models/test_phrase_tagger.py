@@ -9,7 +9,7 @@ from allennlp.data import DatasetReader
 import pico_allen
 import pico_allen.components
 from pico_allen.dataset_readers.tokenizers import WordTokenizer
-from pico_allen.metrics.phrases import PhraseMetric
+from pico_allen.metrics.phrase_scores import PhraseMetric
 from pico_allen.text.abstract import Abstract
 from pico_allen.text.phrase_spans import Phrase, join_words
 
