@@ -4,7 +4,7 @@ The throughput of `allennlp serve` with 32 clients at once, against one client, 
 This starts its own server on a free loopback port. Each client posts one real abstract to
 `/predict`, waits for the answer, and posts the next. One client is timed before and after the
 many, each time for a sixth as long. The clients are bare sockets in one process, so that they
-leave the cores to the server.
+leave the cores to the server. Last, one client goes on beside a `/predict_batch` of 4 MB.
 
     python benchmarks/server.py
     python benchmarks/server.py --smoke
@@ -54,15 +54,42 @@ class Tally:
         )
 
 
-def make_requests(export: Path, most: int) -> list[bytes]:
-    """A whole HTTP request for each of the export's first abstracts."""
-    head = (
-        b"POST /predict HTTP/1.1\r\nHost: localhost\r\n"
-        b"Content-Type: application/json\r\nContent-Length: %d\r\n\r\n"
-    )
+def post(route: bytes, value: object) -> bytes:
+    """A whole HTTP request."""
+    body = json.dumps(value).encode()
+    return (
+        b"POST %b HTTP/1.1\r\nHost: localhost\r\n"
+        b"Content-Type: application/json\r\nContent-Length: %d\r\n\r\n%b"
+    ) % (route, len(body), body)
+
+
+def first_abstracts(export: Path, most: int) -> list[dict[str, str]]:
+    """The title and abstract of the export's first records that have one."""
     records = islice((each for each in pico_allen.read(export) if each.get("abstract")), most)
-    texts = ({"title": each.get("title", ""), "abstract": each["abstract"]} for each in records)
-    return [head % len(body) + body for body in (json.dumps(text).encode() for text in texts)]
+    return [{"title": each.get("title", ""), "abstract": each["abstract"]} for each in records]
+
+
+async def beside_a_batch(port: int, texts: list[dict[str, str]], size: int, records: int) -> str:
+    """How long single requests take while one batch of `size` characters is labelled."""
+    whole = " ".join(text["abstract"] for text in texts).encode("ascii", "ignore").decode()
+    whole, step = whole * (size // len(whole) + 1), size // records
+    batch = [{"abstract": whole[at * step : (at + 1) * step]} for at in range(records)]
+    reader, writer = await asyncio.open_connection("127.0.0.1", port)
+    start, tally = time.perf_counter(), Tally()
+    writer.write(post(b"/predict_batch", batch))
+    answered = asyncio.ensure_future(reader.readline())
+    requests = cycle(post(b"/predict", text) for text in texts)
+    while not answered.done():
+        await client(port, requests, time.perf_counter() + 0.1, tally)
+    writer.close()
+    if b" 200 " not in answered.result() or tally.errors:
+        sys.exit(f"a request failed: {answered.result()!r}")
+    seconds, longest = time.perf_counter() - start, max(tally.latencies)
+    return (
+        f"beside {size:,} characters in {records} records, which took {seconds:.1f} s: median "
+        f"{statistics.median(tally.latencies):.2f} s, longest {longest:.2f} s "
+        f"({longest / seconds:.3f} of the batch's time)"
+    )
 
 
 async def client(port: int, requests: Iterator[bytes], end: float, tally: Tally) -> None:
@@ -112,7 +139,8 @@ def main() -> int:
     parser.add_argument("--seconds", type=float, default=60, help="how long the many clients run")
     parser.add_argument("--smoke", action="store_true", help="a run too short to mean anything")
     args = parser.parse_args()
-    requests = make_requests(args.export, 64 if args.smoke else 2000)
+    texts = first_abstracts(args.export, 64 if args.smoke else 2000)
+    requests = [post(b"/predict", text) for text in texts]
 
     command = [sys.executable, "-c", "from pico_allen.commands.main import run; run()"]
     with subprocess.Popen([*command, "serve", "-p", "0"], stdout=subprocess.PIPE) as server:
@@ -122,6 +150,9 @@ def main() -> int:
                 sys.exit("the server did not start")
             seconds = 3 if args.smoke else args.seconds
             tallies = asyncio.run(measure(server.pid, int(found[1]), requests, seconds))
+            size = 100_000 if args.smoke else 4_000_000
+            for records in (250, 20):  # 20 are as long as a record may be.
+                print(asyncio.run(beside_a_batch(int(found[1]), texts, size, records)))
         finally:
             server.terminate()
 

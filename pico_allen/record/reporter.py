@@ -84,6 +84,9 @@ class Reporter:
     def advance(self, records: int) -> None:
         """Note that more records are done."""
 
+    def check_wanted(self) -> None:
+        """Raise if the job is no longer wanted. Each piece of a file asks, records or none."""
+
     def warning(self, error: InputError) -> None:
         """Report something that was repaired or is suspect."""
         self.say(f"Warning: {error}")

@@ -63,6 +63,7 @@ def make_app(labeller: Models, settings: Settings, *, predictor: Any = None) -> 
         swagger_ui_parameters={"validatorUrl": None},
         lifespan=lifespan,
     )
+    app.state.limits = settings.limits
     app.add_middleware(Guard, settings=settings)
     add_handlers(app)
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import threading
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from pico_allen.server.refusals import busy
@@ -56,13 +57,27 @@ class Batcher:
                 job.future.cancel()
             elif background:
                 self._background.append(job)
-            elif self._requests and self.waiting + job.weight > self._limits.queue_records:
-                raise busy(f"the queue is at its limit of {self._limits.queue_records:,} records")
             else:
+                self._admit(job.weight)
                 self._requests.append(job)
-                self.waiting += job.weight
             self._changed.notify()
         return job.future
+
+    @contextmanager
+    def room_for(self, weight: int) -> Iterator[None]:
+        """Hold a place in the queue for a request that is run as several background jobs."""
+        with self._changed:
+            self._admit(weight)
+        try:
+            yield
+        finally:
+            with self._changed:
+                self.waiting -= weight
+
+    def _admit(self, weight: int) -> None:
+        if self.waiting and self.waiting + weight > self._limits.queue_records:
+            raise busy(f"the queue is at its limit of {self._limits.queue_records:,} records")
+        self.waiting += weight
 
     def close(self) -> None:
         """Cancel the waiting jobs, and wait for the running ones."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import json
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from typing import Any
 
 from fastapi import HTTPException, Request, Response
@@ -94,3 +94,9 @@ def _text(body: bytes) -> str:
 def answer(value: Any) -> Response:
     """`value` as JSON. This skips FastAPI's own encoder, which is slow on labelled records."""
     return Response(_ANY.dump_json(value), media_type="application/json")
+
+
+def answer_each(values: Iterable[Any]) -> Response:
+    """`values` as a JSON list. One call for them all would stop every other thread meanwhile."""
+    body = b"[%b]" % b",".join([_ANY.dump_json(value) for value in values])
+    return Response(body, media_type="application/json")

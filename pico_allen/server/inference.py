@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, Protocol
 
 from fastapi import Request, Response
 from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect
 
 from pico_allen.errors import InputError
 from pico_allen.pipeline.labelling import Labelling, Labels
@@ -22,8 +23,10 @@ from pico_allen.server.settings import Limits
 _BYTES_PER_RECORD = 4096
 # Handing a small body to another thread would cost more than parsing it.
 _SMALL_BODY_BYTES = 8192
-# The most uploaded records that a request ever waits behind.
-_BACKGROUND_TURN = 64
+# The most of an upload or a large request that a small request waits behind, unless one record
+# is longer than this.
+_TURN_RECORDS = 64
+_TURN_CHARACTERS = 48_000
 
 
 class Models(Labels, Protocol):
@@ -69,14 +72,27 @@ class Inference(Annotator):
                 return function() if small else await run_in_threadpool(function)
 
             items = await compute(partial(self._items, body, many))
-            job = self.batcher.submit(items, weight=len(body) // _BYTES_PER_RECORD)
-            results = await asyncio.wrap_future(job)
+            weight = max(len(items), len(body) // _BYTES_PER_RECORD)
+            if self.labels_abstracts and len(body) > _TURN_CHARACTERS:
+                results = await self._in_turns(request, items, weight)
+            else:
+                results = await asyncio.wrap_future(self.batcher.submit(items, weight=weight))
             finish = finish or (Document.to_json if self.labels_abstracts else lambda found: found)
             if many and self.labels_abstracts:
-                return await compute(lambda: bodies.answer(list(map(finish, results))))
+                return await compute(lambda: bodies.answer_each(map(finish, results)))
             return await compute(lambda: bodies.answer(finish(results[0])))
         finally:
             self._open_requests -= 1
+
+    async def _in_turns(
+        self, request: Request, documents: list[Document], weight: int
+    ) -> list[Document]:
+        with self.batcher.room_for(weight):
+            for turn in turns(documents):
+                if await request.is_disconnected():
+                    raise ClientDisconnect
+                await asyncio.wrap_future(self.batcher.submit(turn, background=True))
+        return documents
 
     def _items(self, body: bytes, many: bool) -> list[Any]:
         if not many:
@@ -97,13 +113,27 @@ class Inference(Annotator):
 
     def annotate(self, documents: Sequence[Document]) -> None:
         """Label uploaded documents, taking turns with requests. This blocks."""
-        for start in range(0, len(documents), _BACKGROUND_TURN):
-            turn = documents[start : start + _BACKGROUND_TURN]
+        for turn in turns(documents):
             self.batcher.submit(turn, background=True).result()
 
     def _labelled(self, documents: list[Document]) -> list[Document]:
         self._labelling.annotate(documents)
         return documents
+
+
+def turns(documents: Sequence[Document]) -> Iterator[list[Document]]:
+    """`documents` in runs that each take the models a fraction of a second."""
+    turn: list[Document] = []
+    size = 0
+    for document in documents:
+        length = len(document.text.title) + len(document.text.text)
+        if turn and (len(turn) == _TURN_RECORDS or size + length > _TURN_CHARACTERS):
+            yield turn
+            turn, size = [], 0
+        turn.append(document)
+        size += length
+    if turn:
+        yield turn
 
 
 def _checked(record: Any) -> Document:

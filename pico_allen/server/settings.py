@@ -19,6 +19,8 @@ class Limits:
     queue_records: int = 2048
     #: Prediction requests that are being received, waiting or running.
     open_requests: int = 256
+    #: The longest wait for a request's headers to be complete.
+    header_seconds: float = 30
     #: The longest pause while a body is being sent.
     silence_seconds: float = 30
     #: One uploaded file, and all those of a review that have not been read yet.

@@ -1,5 +1,7 @@
 import http.client
 import json
+import socket
+import time
 import urllib.error
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
@@ -97,6 +99,32 @@ def test_a_body_that_never_comes_is_refused(serve, declared, status):
         assert response.status == status
 
 
+@pytest.mark.parametrize("before", [b"", b"GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n"])
+@pytest.mark.parametrize("drip", [b"", b"a"])
+def test_a_connection_that_never_finishes_its_headers_is_closed(serve, before, drip):
+    client = serve(limits={"header_seconds": 0.1})
+    with socket.create_connection(("127.0.0.1", client.base_url.port), timeout=0.02) as connection:
+        connection.sendall(before + (b"GET /health HTTP/1.1\r\nX-Slow: " if drip else b""))
+        for _ in range(1000):
+            try:
+                connection.sendall(drip)
+                if not connection.recv(4096):
+                    return
+            except TimeoutError:
+                continue
+            except ConnectionError:
+                return
+    pytest.fail("the connection is still open")
+
+
+def test_a_slow_answer_is_not_mistaken_for_slow_headers(serve, queue_up):
+    client = serve(limits={"header_seconds": 0.3})
+    [future] = queue_up(client, ["One."])
+    time.sleep(0.4)
+    client.labeller.gate.set()
+    assert future.result().status_code == 200
+
+
 def test_a_client_that_sends_everything_before_reading_still_gets_the_reason(client):
     request = urllib.request.Request(f"{client.address}/predict", b" " * 12_000_000, JSON)
     with pytest.raises(urllib.error.HTTPError) as raised:
@@ -129,6 +157,24 @@ def test_concurrent_requests_share_a_batch_and_get_their_own_answers(serve, queu
     client.labeller.gate.set()
     assert [future.result().json()["abstract"] for future in futures] == texts
     assert [len(batch) for batch in client.labeller.batches] == [1, 8]
+
+
+def test_a_small_request_waits_for_one_turn_of_a_large_batch(serve, stack, until):
+    client = serve()
+    records = [{"id": number, "text": "Pain fell over time " * 1500} for number in range(4)]
+    pool = stack.enter_context(ThreadPoolExecutor(2))
+    client.labeller.gate.clear()
+    large = pool.submit(client.post, "/predict_batch", json=records)
+    assert client.labeller.entered.wait(60)
+    waiting = client.get("/info").json()["waiting"]
+    small = pool.submit(client.post, "/predict", json={"text": "Small."})
+    until(lambda: client.get("/info").json()["waiting"] == waiting + 1)
+    client.labeller.gate.set()
+    assert [record["id"] for record in large.result().json()] == [0, 1, 2, 3]
+    assert small.result().json()["labels"] == ["METHODS"]
+    assert [len(batch) for batch in client.labeller.batches] == [1] * 5
+    assert client.labeller.batches[1] == ["Small."]
+    assert client.get("/info").json()["waiting"] == 0
 
 
 def test_a_failure_spares_its_batch_mates_and_logs_no_text(serve, queue_up, caplog, capfd):

@@ -134,7 +134,7 @@ def test_removing_a_review_stops_its_labelling(serve, export, tmp_path, until):
     client.labeller.gate.set()
     until(lambda: not left_on_disk(tmp_path))
     sizes = [len(batch) for batch in client.labeller.batches]
-    assert max(sizes) == 64
+    assert max(sizes) <= 64
     assert sum(sizes) < 600
 
 

@@ -23,7 +23,7 @@ def read_file(
     """
     exported = with_abstract = withdrawn = 0
     with open_chunks(file, reading.name) as chunks:
-        for entry in read_entries(chunks, reading):
+        for entry in read_entries(_while_wanted(chunks, reading), reading):
             if isinstance(entry, Withdrawal):
                 withdrawn += 1
                 yield entry._replace(file=reading.name)
@@ -44,3 +44,9 @@ def read_file(
         raise reading.error("holds no records")
     if exported > 1 and not with_abstract and not reading.lacks_abstracts:
         reading.warn("none of its records has an abstract; export them again with abstracts")
+
+
+def _while_wanted(chunks: Iterator[bytes], reading: Reading) -> Iterator[bytes]:
+    for chunk in chunks:
+        reading.reporter.check_wanted()
+        yield chunk
