@@ -1,6 +1,8 @@
-"""The one exception type for faults in what a user gave us."""
+"""The exception for faults in what a user gave us."""
 
 from __future__ import annotations
+
+from collections.abc import Sequence
 
 
 class InputError(ValueError):
@@ -32,3 +34,25 @@ class InputError(ValueError):
         where = ", ".join(part for part in (self.file, self.place) if part)
         cause = " ".join(self.cause.split())
         return f"{where}: {cause}" if where else cause
+
+
+class ColumnError(InputError):
+    """
+    It is not clear which column or key of a file holds the abstracts or the titles.
+
+    `columns` are the names that `abstract_column` and `title_column` can take.
+    """
+
+    def __init__(
+        self,
+        cause: str,
+        file: str | None = None,
+        place: str | None = None,
+        columns: Sequence[str] = (),
+    ) -> None:
+        super().__init__(cause, file, place)
+        self.columns = list(columns)
+
+    def at(self, file: object = None, place: str | None = None) -> InputError:
+        placed = super().at(file, place)
+        return ColumnError(placed.cause, placed.file, placed.place, self.columns)

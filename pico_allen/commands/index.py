@@ -70,6 +70,7 @@ def run(args: argparse.Namespace) -> None:
         "left as before (the new copy has no abstract)": changes["kept"],
         "dropped as duplicate": counts.duplicate if args.deduplicate else 0,
         "not English": counts.not_english,
+        **counts.notices,
     }
     print(
         f"{counts.read} read, {changes['added']} added, {changes['updated']} updated, "

@@ -33,6 +33,7 @@ class Facts(Annotator):
 
 def with_facts(document: Document) -> Document:
     """A stored document, with facts if it predates them, and new ones if it has been corrected."""
-    if document.facts is None or document.is_corrected:
+    only_read = {fact.origin for fact in document.facts or ()} == {"export"}
+    if document.facts is None or only_read or document.is_corrected:
         Facts().annotate([document])
     return document

@@ -10,6 +10,7 @@ from pico_allen.pipeline.ingest import Item
 from pico_allen.pipeline.pools import Pool
 from pico_allen.record.annotator import Annotator
 from pico_allen.record.document import Document
+from pico_allen.record.facts import CONCERN, ERRATUM, RETRACTED
 from pico_allen.record.reporter import Counts, Reporter
 
 BATCH_SIZE = 256
@@ -50,6 +51,10 @@ def _count(document: Document, counts: Counts) -> None:
     counts.duplicate += document.duplicate_of is not None
     counts.not_english += document.not_english
     counts.corrected += document.is_corrected
+    notices = document.notices
+    counts.retracted += RETRACTED in notices
+    counts.concern += CONCERN in notices
+    counts.erratum += ERRATUM in notices
 
 
 def _annotate_batch(annotator: Annotator, items: list[Item]) -> list[Item | InputError]:

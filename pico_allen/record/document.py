@@ -20,7 +20,7 @@ from pico_allen.record.annotations import (
     is_span,
 )
 from pico_allen.record.contract import Json
-from pico_allen.record.facts import Fact, prevailing
+from pico_allen.record.facts import NOTICE, Fact, prevailing
 from pico_allen.record.source import Citation, Original, Source, as_text
 from pico_allen.text.abstract import Abstract
 from pico_allen.text.input_checks import wrong_type
@@ -30,6 +30,9 @@ _ADDED_KEYS = frozenset(
     | {"not_english", "duplicate_of"}
 ).union(*ANNOTATION_KEYS.values())
 _STANDARD_KEYS = frozenset({*Citation._fields, "abstract_id", "abstract", "text", "sections"})
+#: Standard keys that have no column of ours, and so stay among a JSON record's own fields.
+_UNSHOWN_KEYS = frozenset({"language", "volume", "issue", "pages", "publication_types"})
+_CITATION_TEXTS = ("title", "pmid", "doi", "journal", "language", "volume", "issue", "pages")
 _AFTER_HEADING = re.compile(r"(?:</\w+>|[\s:.*\]】–—]|-(?![0-9]))*")
 
 
@@ -68,7 +71,7 @@ class Document:
     ) -> Document:
         """A reader's document. Its JSON has `abstract`, and the other keys that are known."""
         record = {"id": "", "title": "", "abstract": abstract, **citation._asdict()}
-        record |= {"authors": list(citation.authors), "keywords": list(citation.keywords)}
+        record |= {key: list(value) for key, value in record.items() if type(value) is tuple}
         record["sections"] = list(sections)
         return cls({key: value for key, value in record.items() if value or key == "abstract"})
 
@@ -102,13 +105,17 @@ class Document:
         get = self._json.get
         name, year, authors = get("id", get("abstract_id")), get("year"), get("authors")
         authors = authors if isinstance(authors, list) else as_text(authors).split(";")
-        keywords = get("keywords") if isinstance(get("keywords"), list) else [get("keywords")]
+        keywords, types = (
+            tuple(filter(None, map(as_text, value if isinstance(value, list) else [value])))
+            for value in (get("keywords"), get("publication_types"))
+        )
         return Citation(
             id=name if type(name) is int else as_text(name),
             authors=tuple(filter(None, (as_text(author).strip() for author in authors))),
             year=year if type(year) is int else as_text(year),
-            keywords=tuple(filter(None, map(as_text, keywords or ()))),
-            **{key: as_text(get(key)) for key in ("title", "pmid", "doi", "journal", "language")},
+            keywords=keywords,
+            publication_types=types,
+            **{key: as_text(get(key)) for key in _CITATION_TEXTS},
         )
 
     @property
@@ -138,7 +145,7 @@ class Document:
     def own_fields(self) -> dict[str, Any]:
         """What its file gave it besides the standard keys, under the names that they had there."""
         found = self.source.flat_fields() if self.source else {}
-        ours = _STANDARD_KEYS - {"language"} if not found else _STANDARD_KEYS
+        ours = _STANDARD_KEYS - _UNSHOWN_KEYS if not found else _STANDARD_KEYS
         for key, value in self._json.items():
             if not (key in ours or key in _ADDED_KEYS or (key == "source" and self.source)):
                 found.setdefault(key, value)
@@ -393,6 +400,11 @@ class Document:
             # The facts that are about to go may be the only sign that a phrase was deleted.
             contract.write_makers(self._json, self.annotations, None)
         self.facts = [fact for fact in self.facts or () if fact.lasts]
+
+    @property
+    def notices(self) -> list[str]:
+        """Whether it was retracted, corrected and so on: the values of its `notice` facts."""
+        return [as_text(f.value) for f in self.facts or () if f.kind == NOTICE and f.value]
 
     def value_of(self, kind: str) -> Any:
         """The value of its first fact of this kind, or `None`."""

@@ -30,6 +30,10 @@ PHRASE = "phrase"
 #: What a person wrote in a cell that shows no other kind of fact. `details` has its `column`.
 CELL = "cell"
 
+RETRACTED, CONCERN, ERRATUM = "Retracted", "Expression of concern", "Erratum published"
+#: What a notice says: first of a paper, and then of a record that is itself such a statement.
+NOTICES = (RETRACTED, CONCERN, ERRATUM, "Retraction notice", "Notice of concern", "Erratum notice")
+
 #: The heading of each built-in kind's column, in the table's order.
 COLUMNS = {
     DESIGN: "Study design",
@@ -123,7 +127,12 @@ def prevailing(facts: Sequence[Fact]) -> list[Fact]:
     """In each column, a person's facts outrank the export's, and those a model's or a rule's."""
     ranks = [(fact.column, (_RANKS[fact.origin], fact.lasts)) for fact in facts]
     best = dict(sorted(ranks))
-    return [fact for fact, (column, rank) in zip(facts, ranks, strict=True) if rank == best[column]]
+    # Flags is a list, in which a person's remark must not hide a retraction.
+    return [
+        fact
+        for fact, (column, rank) in zip(facts, ranks, strict=True)
+        if rank == best[column] or fact.kind == NOTICE
+    ]
 
 
 def by_column(facts: Iterable[Fact]) -> dict[str, list[Fact]]:

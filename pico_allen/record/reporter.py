@@ -33,6 +33,9 @@ class Counts:
         Records flagged as not English.
     corrected : `int`
         Records in which a person's corrections were kept.
+    retracted, concern, erratum : `int`
+        Records that their export marks as retracted, or as having an expression of concern or
+        an erratum.
     """
 
     read: int = 0
@@ -42,6 +45,18 @@ class Counts:
     skipped: int = 0
     not_english: int = 0
     corrected: int = 0
+    retracted: int = 0
+    concern: int = 0
+    erratum: int = 0
+
+    @property
+    def notices(self) -> dict[str, int]:
+        """The counts of notices, under the words that follow them in a closing line."""
+        return {
+            "retracted": self.retracted,
+            "with an expression of concern": self.concern,
+            "with an erratum": self.erratum,
+        }
 
     def add(self, other: Counts) -> None:
         """Add another tally to this one."""
@@ -55,6 +70,7 @@ class Counts:
             f"{self.skipped} skipped"
         )
         rare = {"not English": self.not_english, "with your corrections kept": self.corrected}
+        rare |= self.notices
         return line + "".join(f", {count} {name}" for name, count in rare.items() if count)
 
 

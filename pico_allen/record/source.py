@@ -30,7 +30,22 @@ class Source(NamedTuple):
 
 
 class Citation(NamedTuple):
-    """A study's bibliographic details. `year` is text where it was given so, as "in press" is."""
+    """
+    A study's bibliographic details.
+
+    # Parameters
+
+    year : `int | str`
+        Text where it was given so, as "in press" is.
+    journal : `str`
+        Or the book, meeting or registry that the study is part of.
+    keywords : `tuple[str, ...]`
+        The authors' keywords, and subject headings such as MeSH.
+    pages : `str`
+        `"101-108"` with both numbers in full, or one page, or an article number such as `"e77"`.
+    publication_types : `tuple[str, ...]`
+        As the export spells them, such as `"Randomized Controlled Trial"` or `"book-chapter"`.
+    """
 
     id: str | int = ""
     title: str = ""
@@ -41,6 +56,10 @@ class Citation(NamedTuple):
     journal: str = ""
     keywords: tuple[str, ...] = ()
     language: str = ""
+    volume: str = ""
+    issue: str = ""
+    pages: str = ""
+    publication_types: tuple[str, ...] = ()
 
     @property
     def year_number(self) -> int | None:

@@ -6,7 +6,7 @@ import re
 from urllib.parse import quote
 
 from pico_allen.record.document import Document
-from pico_allen.record.facts import CELL, COLUMNS, NOTICE, PHRASE_LABELS, Fact
+from pico_allen.record.facts import CELL, COLUMNS, NOTICE, NOTICES, PHRASE_LABELS, Fact
 from pico_allen.record.schemes import PHRASES, ROLES, Label, reading_order, spell_out
 from pico_allen.record.source import Citation, as_text
 
@@ -28,7 +28,7 @@ CITATION_COLUMNS = ("Authors", "Year", "Journal", "Keywords", "DOI", "PMID", "ID
 TRAILING_COLUMNS = ("Flags", "Citation", *CITATION_COLUMNS, "Source file", "Source record")
 
 #: Matches the flags that a row is given, as against those that a person adds.
-OUR_FLAG = re.compile("No abstract|Not English|Duplicate of record .*")
+OUR_FLAG = re.compile("|".join(("No abstract|Not English|Duplicate of record .*", *NOTICES)))
 
 _DOI = re.compile(r"10\.\d{4,9}/\S+")
 _WEB_ADDRESS = re.compile(r"https?://[\w.-]+(?::\d+)?(?:[/?#][^\s\"<>\\]*)?", re.ASCII | re.I)
