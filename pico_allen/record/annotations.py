@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -121,16 +120,17 @@ class Phrases(Annotation):
 
 def is_span(span: Any, text: str) -> bool:
     """Whether `span` is a start and an end within `text`."""
-    match span:
-        case [int(start), int(end)]:
-            return 0 <= start <= end <= len(text)
-    return False
+    if not (isinstance(span, (list, tuple)) and len(span) == 2):
+        return False
+    start, end = span
+    return isinstance(start, int) and isinstance(end, int) and 0 <= start <= end <= len(text)
 
 
 def are_labels(rows: Any, count: int) -> bool:
     """Whether `rows` has null, a text or a list of texts for each of `count` sentences."""
     return _has_length(rows, count) and all(
-        isinstance(label, str) for row in rows for label in _listed(row)
+        row is None or type(row) is str or all(isinstance(label, str) for label in _listed(row))
+        for row in rows
     )
 
 
@@ -156,10 +156,10 @@ def read_mentions(items: Any, field: str, text: str) -> list[Mention] | None:
         return None
     mentions = []
     for item in items:
-        if not (isinstance(item, Mapping) and isinstance(item.get("label"), str)):
+        if not (isinstance(item, dict) and isinstance(item.get("label"), str)):
             return None
         # A table with gaps in it saves whole numbers as 5.0.
-        start, end = (_whole(item.get(edge)) for edge in ("start", "end"))
+        start, end = _whole(item.get("start")), _whole(item.get("end"))
         if not is_span((start, end), text):
             return None
         probability = item.get("probability")

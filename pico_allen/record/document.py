@@ -215,16 +215,18 @@ class Document:
         """Each sentence's text, once it has been labelled."""
         given = self._json.get("sentences")
         if isinstance(given, list | tuple):
-            return list(map(as_text, given))
+            return [each if type(each) is str else as_text(each) for each in given]
         return [self.abstract[start:end] for start, end in self.offsets]
 
     def heading_lengths(self) -> list[int]:
         """For each sentence, the length of the "RESULTS: " or "Results. " that opens it, or 0."""
         headings, sections = self._json.get("headings"), self._json.get("sections")
-        if not (are_labels(headings, len(self.sentences)) and any(headings or ())):
-            return [0] * len(self.sentences)
+        count = len(self.sentences)
+        if not (isinstance(headings, list | tuple) and len(headings) == count and any(headings)):
+            return [0] * count
         # A heading that came apart from the text is only ever written into it with a colon.
-        passed = [each.get("heading") for each in sections or () if isinstance(each, Mapping)]
+        sections = sections if isinstance(sections, list | tuple) else ()
+        passed = [each.get("heading") for each in sections if isinstance(each, dict)]
         lengths = []
         for sentence, heading in zip(self.sentences, map(as_text, headings or ()), strict=True):
             start = sentence.find(heading, 0, len(heading) + 40) if heading else -1
@@ -263,6 +265,20 @@ class Document:
     @property
     def phrases(self) -> Phrases | None:
         return self._annotations[0].get("phrases")
+
+    def label_rows(self, slot: str) -> list[list[str]]:
+        """Each sentence's labels. Search wants no more, and working out origins takes longer."""
+        given, count = self._json.get(slot), len(self.offsets)
+        rows = self._json[slot] if are_labels(given, count) else [None] * count
+        return [[row] if isinstance(row, str) else row or [] for row in rows]
+
+    def phrase_spans(self, field: str) -> list[tuple[str, int, int]]:
+        """Likewise, the label, start and end of each phrase in the title or the abstract."""
+        items = self._json.get("title_phrases" if field == "title" else "phrases") or ()
+        try:
+            return [(str(item["label"]), int(item["start"]), int(item["end"])) for item in items]
+        except (KeyError, TypeError, ValueError):  # A user's own JSON may use the key otherwise.
+            return []
 
     @property
     def models(self) -> dict[str, str]:

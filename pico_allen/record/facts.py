@@ -111,16 +111,22 @@ class Fact(NamedTuple):
     @classmethod
     def from_json(cls, item: Any) -> Fact | None:
         """The fact in `item`, if it is one. One that names no origin was written by a person."""
-        if not (isinstance(item, Mapping) and isinstance(item.get("kind"), str)):
+        if not (isinstance(item, dict) and isinstance(item.get("kind"), str)):
             return None
         origin = str(item.get("origin"))
         return cls(
             item["kind"],
             "" if item.get("value") is None else item["value"],
             origin if origin in _RANKS else "user",  # type: ignore[arg-type]
-            details={key: value for key, value in item.items() if key not in cls._fields[:-1]},
-            **{key: item.get(key) for key in ("field", "start", "end", "probability")},
+            item.get("field"),
+            item.get("start"),
+            item.get("end"),
+            item.get("probability"),
+            {key: value for key, value in item.items() if key not in _KEYS},
         )
+
+
+_KEYS = frozenset(Fact._fields[:-1])
 
 
 def prevailing(facts: Sequence[Fact]) -> list[Fact]:

@@ -35,8 +35,7 @@ def passages_of(document: Document) -> Iterator[Passage]:
     for layer, start, end in _phrases(document, "title"):
         yield Passage(layer, title[start:end], start, None)
     phrases = _phrases(document, "abstract")
-    blanks: list[list[str]] = [[]] * len(document.offsets)
-    columns = [each.every if each else blanks for each in (document.labels, document.pico_labels)]
+    columns = map(document.label_rows, ("labels", "pico_labels"))
     rows = zip(document.offsets, document.heading_lengths(), *columns, strict=True)
     for sentence, ((start, end), heading_length, labels, pico_labels) in enumerate(rows):
         start += heading_length
@@ -63,6 +62,6 @@ def possible_layers(document: Document) -> set[Layer]:
 
 def _phrases(document: Document, field: str) -> list[tuple[Layer, int, int]]:
     return [
-        (Layer(PICO_FIELDS.get(each.label) or field_of(each.label), True), each.start, each.end)
-        for each in (document.phrases.within(field) if document.phrases else ())
+        (Layer(PICO_FIELDS.get(label) or field_of(label), True), start, end)
+        for label, start, end in document.phrase_spans(field)
     ]
