@@ -6,6 +6,7 @@ for _module in (
     "dataset_readers.abstracts",
     "dataset_readers.distillation",
     "dataset_readers.mixed",
+    "dataset_readers.mixed_phrases",
     "dataset_readers.phrases",
     "dataset_readers.plain_abstracts",
     "modules.decoders",

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import random
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -13,6 +14,7 @@ from allennlp.data import DatasetReader
 from overrides import overrides
 
 from pico_allen.dataset_readers.abstracts import AbstractReader, PlacedAbstract
+from pico_allen.dataset_readers.cuts import Cuts
 from pico_allen.dataset_readers.labels_field import check_labels
 from pico_allen.errors import InputError
 from pico_allen.text.abstract import Abstract
@@ -148,12 +150,25 @@ class MixedReader(AbstractReader):
     # Parameters
 
     corpora : `dict[str, CorpusUse]`, optional
-        Settings for the names that need any. The other parameters are `AbstractReader`'s.
+        Settings for the names that need any.
+    cuts : `Cuts`, optional
+        Shortens some of the abstracts. The other parameters are `AbstractReader`'s.
     """
 
-    def __init__(self, corpora: dict[str, CorpusUse] | None = None, **kwargs: Any) -> None:
+    def __init__(
+        self, corpora: dict[str, CorpusUse] | None = None, cuts: Cuts | None = None, **kwargs: Any
+    ) -> None:
         super().__init__(**kwargs)
         self._corpora = corpora or {}
+        self._cuts = cuts
+
+    @overrides
+    def _usable(self, file_path: Any) -> Iterator[PlacedAbstract]:
+        # Cuts come last, since an excerpt of an excluded abstract might not be recognised.
+        chance = random.Random(0)
+        for placed in super()._usable(file_path):
+            cut = self._cuts(placed.abstract, chance) if self._cuts else placed.abstract
+            yield placed._replace(abstract=cut)
 
     @overrides
     def read_abstracts(self, file_path: Any) -> Iterator[PlacedAbstract]:

@@ -26,7 +26,8 @@ class PhraseExample(NamedTuple):
     words: list[list[tuple[int, int, int]]]  # For each line: start, end and number of tokens
     gold: list[Phrase] | None = None
     targets: numpy.ndarray | None = None  # Shape: (total_tokens, num_labels)
-    weight: float = 1.0  # What its tokens count for in the loss
+    weight: float | numpy.ndarray = 1.0  # What its tokens count for in the loss, or for each label
+    output_layer: int = 0
 
 
 @DatasetReader.register("phrases")
@@ -104,6 +105,7 @@ class PhraseReader(AbstractReader):
         starts, ends, _ = numpy.array(words).T + line.start
         inside = numpy.zeros((len(words), len(self._labels)), dtype=values.dtype)
         for (label, start, end, in_title), value in zip(gold, values, strict=True):
+            start, end = line.source.clean_span(start, end)
             if in_title == line.in_title and start < ends[-1] and end > starts[0]:
                 column = inside[:, self._labels.index(label)]
                 numpy.maximum(column, value * ((starts < end) & (ends > start)), out=column)

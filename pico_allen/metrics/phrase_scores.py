@@ -13,18 +13,27 @@ from pico_allen.text.abstract import Abstract
 from pico_allen.text.phrase_spans import Phrase
 
 _WORD = re.compile(r"\w+")
-_LEVELS = ("word", "phrase")
+_LEVELS = ("word", "phrase", "close")
+_CLOSE_ENOUGH = 0.8
+
+
+def _count_close(phrases: set[tuple], others: set[tuple]) -> int:
+    """How many of `phrases`, each a tuple of words, are close to one of `others`."""
+    return sum(
+        any(2 * len(words.intersection(o)) >= _CLOSE_ENOUGH * (len(words) + len(o)) for o in others)
+        for words in map(set, phrases)
+    )
 
 
 @Metric.register("phrases")
 class PhraseMetric(Metric):
     """
-    Registered as "phrases". Gives `word_f1` and `phrase_f1`, the means over labels, and
-    `{word,phrase}_{precision,recall,f1}_LABEL`.
+    Registered as "phrases". Gives `word_f1`, `phrase_f1` and `close_f1`, the means over labels,
+    and `{word,phrase,close}_{precision,recall,f1}_LABEL`.
 
     A word is a run of letters and digits, and has a label if any of it lies in such a phrase.
-    A phrase is right if it has exactly a gold phrase's words. Gold words in headings, which no
-    model sees, count as missed.
+    A phrase is right if it has exactly a gold phrase's words, and close if its F1 over words with
+    one is at least 0.8. Gold words in headings, which no model sees, count as missed.
     """
 
     def __init__(self, labels: Sequence[str]) -> None:
@@ -57,6 +66,8 @@ class PhraseMetric(Metric):
             ]
             for level, (found, wanted) in enumerate(levels):
                 self._counts[level, index] += len(found & wanted), len(found), len(wanted)
+            close = min(_count_close(ours, theirs), _count_close(theirs, ours))
+            self._counts[-1, index] += close, len(ours), len(theirs)
 
     @overrides
     def get_metric(self, reset: bool = False) -> dict[str, float]:

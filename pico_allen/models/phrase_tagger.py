@@ -12,6 +12,7 @@ from allennlp.models import Model
 from allennlp.modules import InputVariationalDropout, Seq2SeqEncoder, TextFieldEmbedder
 from allennlp.nn.util import masked_mean
 from overrides import overrides
+from torch.nn import functional
 
 from pico_allen.dataset_readers.batching import SentenceBatch, for_its_device, in_abstracts
 from pico_allen.dataset_readers.labels_field import NAMESPACE
@@ -20,6 +21,7 @@ from pico_allen.metrics.phrase_scores import PhraseMetric
 from pico_allen.models.starting_weights import StartingWeights
 from pico_allen.modules.slots import fill_slot
 from pico_allen.modules.token_vectors import embed_groups, observe_tokens
+from pico_allen.modules.word_clues import NUM_CLUES, WordClues
 from pico_allen.text.abstract import Abstract
 from pico_allen.text.phrase_spans import Phrase, join_words
 
@@ -49,6 +51,14 @@ class PhraseTagger(Model):
         extends over the words that reach this or 0.5, whichever is lower.
     temperature : `float`, optional (default = `1.0`)
         Divides the scores outside training.
+    word_clues : `bool`, optional (default = `False`)
+        A token also sees its case, whether the title has its word, and the states of that word
+        elsewhere in the abstract. It needs the tokenizer "words".
+    extra_output_layers : `int`, optional (default = `0`)
+        For corpora with other guidelines: see "mixed_phrases". Each learns how its corpus
+        differs from the layer that predicts.
+    noun_phrases : `bool`, optional (default = `False`)
+        Phrases are edged as the short-phrase corpora edge them: see `join_words`.
     initializer : `StartingWeights`, optional
     """
 
@@ -67,6 +77,9 @@ class PhraseTagger(Model):
         thresholds: dict[str, float] | None = None,
         temperature: float = 1.0,
         initializer: StartingWeights | None = None,
+        word_clues: bool = False,
+        extra_output_layers: int = 0,
+        noun_phrases: bool = False,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
@@ -76,36 +89,79 @@ class PhraseTagger(Model):
             raise ConfigurationError(f"thresholds may only name {', '.join(self.labels)}")
         self.temperature = temperature
         self.embedder = embedder
-        self.encoder = fill_slot(encoder, embedder.get_output_dim())
+        self.encoder = fill_slot(encoder, embedder.get_output_dim() + word_clues * NUM_CLUES)
         self.contextualizer = fill_slot(contextualizer, self.encoder.get_output_dim())
         self.from_token = torch.nn.Linear(self.encoder.get_output_dim(), hidden_dim)
         self.from_context = torch.nn.Linear(self.contextualizer.get_output_dim(), hidden_dim, False)
+        self.from_mentions = torch.nn.Linear(hidden_dim, hidden_dim, False) if word_clues else None
         self.decoder = torch.nn.Linear(hidden_dim, len(self.labels))
+        self.differences = None
+        if extra_output_layers:
+            self.differences = torch.nn.Linear(hidden_dim, extra_output_layers * len(self.labels))
+        self._noun_phrases = noun_phrases
         self._dropout = InputVariationalDropout(dropout)
         self._token_dropout = torch.nn.Dropout1d(token_dropout)
         self._metric = PhraseMetric(self.labels)
         if initializer:
             initializer(self)
 
-    def token_scores(self, sentences: SentenceBatch) -> torch.Tensor:
-        """Logits of shape (total_tokens, num_labels), in reading order."""
-        groups, order = for_its_device(sentences)["groups"], sentences["order"]
+    def token_scores(
+        self, sentences: SentenceBatch, output_layers: Sequence[int] = ()
+    ) -> torch.Tensor:
+        """
+        Logits of shape (total_tokens, num_labels), in reading order. `output_layers` gives each
+        abstract's, by default the one that predicts.
+        """
+        sentences = for_its_device(sentences)
+        groups, order = sentences["groups"], sentences["order"]
+        # Tokens lie in the groups' order. Shape: (total_tokens,)
+        lengths = [group["mask"].sum(dim=1) for group in groups]
+        slots = sentences["slots"][order.argsort()].repeat_interleave(torch.cat(lengths))
+        clues = None if self.from_mentions is None else WordClues.of(sentences, slots)
+        features = clues.features.split([int(each.sum()) for each in lengths]) if clues else ()
+
         drop = self._dropout if self.training else torch.nn.Identity()
         projected, summaries = [], []
-        for group, tokens in zip(groups, embed_groups(self.embedder, groups), strict=True):
-            states = drop(self.encoder(self._token_dropout(drop(tokens)), group["mask"]))
-            summaries.append(masked_mean(states, group["mask"].unsqueeze(-1), dim=1))
-            projected.append(self.from_token(states)[group["mask"]])
+        for index, tokens in enumerate(embed_groups(self.embedder, groups)):
+            mask, tokens = groups[index]["mask"], self._token_dropout(drop(tokens))
+            if features:
+                padded = tokens.new_zeros(*mask.shape, NUM_CLUES)
+                padded[mask] = features[index].to(padded)
+                tokens = torch.cat([tokens, padded], dim=-1)
+            states = drop(self.encoder(tokens, mask))
+            summaries.append(masked_mean(states, mask.unsqueeze(-1), dim=1))
+            projected.append(self.from_token(states)[mask])
         # Shape: (batch_size, num_sentences, size)
         context = in_abstracts(torch.cat(summaries)[order], sentences)
         context = self.from_context(drop(self.contextualizer(context, sentences["mask"])))
 
-        # Tokens lie in the groups' order. Shape: (total_tokens,)
-        lengths = torch.cat([group["mask"].sum(dim=1) for group in groups])
-        slots = sentences["slots"][order.argsort()].repeat_interleave(lengths)
         hidden = torch.cat(projected) + context.flatten(0, 1).index_select(0, slots)
-        scores = self.decoder(hidden.relu_()).float()[slots.argsort(stable=True)]
+        if clues and self.from_mentions is not None:
+            mentions = self.from_mentions(clues.shared_states(hidden.relu()))
+            hidden = hidden + mentions.index_select(0, clues.words)
+        scores = self.decoder(hidden.relu_())
+        if output_layers:
+            owners = slots // sentences["mask"].size(1)
+            scores = scores + self._differences(hidden, output_layers, owners)
+        scores = scores.float()[slots.argsort(stable=True)]
         return scores if self.training else scores / self.temperature
+
+    def _differences(
+        self, hidden: torch.Tensor, layers: Sequence[int], owners: torch.Tensor
+    ) -> torch.Tensor | float:
+        """What each token's output layer adds to the scores of the one that predicts."""
+        size = len(self.labels)
+        count = 0 if self.differences is None else self.differences.out_features // size
+        if not 0 <= min(layers) <= max(layers) <= count:
+            raise ConfigurationError(
+                f"a corpus's output_layer must be from 0 to model.extra_output_layers, {count}"
+            )
+        if self.differences is None:
+            return 0.0
+        # Shape: (total_tokens, 1 + extra_output_layers, num_labels)
+        every = functional.pad(self.differences(hidden), (size, 0)).view(len(hidden), -1, size)
+        rows = torch.arange(len(hidden), device=hidden.device)
+        return every[rows, torch.tensor(layers, device=hidden.device)[owners]]
 
     def find_phrases(
         self, examples: Sequence[PhraseExample], scores: torch.Tensor
@@ -124,8 +180,10 @@ class PhraseTagger(Model):
             for line, words in zip(example.lines, example.words, strict=True):
                 start, end = end, end + len(words)
                 for label, picks, row in zip(self.labels, chosen, probabilities, strict=True):
-                    for first, last in join_words(line.text, words, picks[start:end].nonzero()[0]):
-                        edges = line.start + words[first][0], line.start + words[last][1]
+                    for first, last in join_words(
+                        line.text, words, picks[start:end].nonzero()[0], self._noun_phrases
+                    ):
+                        edges = line.given_span(words[first][0], words[last][1])
                         within = row[start + first : start + last + 1].tolist()
                         if (mean := sum(within) / len(within)) >= self.thresholds[label]:
                             found.append((Phrase(label, *edges, line.in_title), mean))
@@ -140,17 +198,16 @@ class PhraseTagger(Model):
         examples = example.examples
         if self.training:
             observe_tokens(self.embedder, sentences["groups"])
-        scores = self.token_scores(sentences)
+        scores = self.token_scores(sentences, [each.output_layer for each in examples])
         output: dict[str, Any] = {}
         targets = [each.targets for each in examples if each.targets is not None]
         labelled = len(targets) == len(examples)
         if labelled:
-            # Shape: (total_tokens, 1)
-            weights = numpy.repeat([[each.weight] for each in examples], [*map(len, targets)], 0)
-            loss = torch.nn.functional.binary_cross_entropy_with_logits(
+            weights = [numpy.full(len(self.labels), each.weight) for each in examples]
+            loss = functional.binary_cross_entropy_with_logits(
                 scores,
                 torch.from_numpy(numpy.concatenate(targets)).to(scores),
-                torch.from_numpy(weights).to(scores),
+                torch.from_numpy(numpy.repeat(weights, [*map(len, targets)], 0)).to(scores),
             )
             output["loss"] = len(self.labels) * loss
         if not self.training:

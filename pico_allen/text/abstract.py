@@ -8,6 +8,7 @@ from typing import Any
 
 from pico_allen.text import input_checks as checks
 from pico_allen.text.inline_headings import skip_space
+from pico_allen.text.pdf_text import clean
 from pico_allen.text.splitter import SectionReader, Sentence, split_sentences
 
 __all__ = ["Abstract", "Sentence"]
@@ -95,9 +96,9 @@ class Abstract:
         return [index for index, sentence in enumerate(self.sentences) if sentence.is_content]
 
     def bodies(self) -> list[str]:
-        """What a model sees: the text of each content sentence, without any inline heading."""
-        text = self.text
-        return [text[body:end] for _, end, body, _, is_content in self.sentences if is_content]
+        """What a model sees: the clean text of each content sentence, less any inline heading."""
+        part = clean(self.text).part
+        return [part(body, end) for _, end, body, _, is_content in self.sentences if is_content]
 
     def to_record(self) -> dict[str, Any]:
         """The input's keys, with `labels` moved to `gold_labels`, and the text as it was split."""

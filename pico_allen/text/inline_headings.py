@@ -134,6 +134,12 @@ def is_minor(heading: str) -> bool:
     return is_detail and not re.search("METHOD|RESULT|FINDING", heading.upper())
 
 
+def opens_results(heading: str) -> bool:
+    """Whether the study's results may be under `heading`, and not only a detail of its methods."""
+    labels = HeadingMap.load("roles").labels_for(heading) or frozenset()
+    return "RESULTS" in labels and (not is_minor(heading) or "SYNTHESIS" in heading.upper())
+
+
 def is_closing(section: str | None) -> bool:
     """Whether `section` is one that the study's own text usually ends with."""
     labels = HeadingMap.load("roles").labels_for(section)

@@ -13,9 +13,11 @@ from pico_allen.text.inline_headings import (
     is_minor,
     is_placeholder,
     is_subheading,
+    opens_results,
     skip_space,
     unpunctuated_heading,
 )
+from pico_allen.text.pdf_text import CleanText, clean
 
 
 class Sentence(NamedTuple):
@@ -77,7 +79,24 @@ def split_sentences(text: str) -> list[Sentence]:
 
     The time taken is linear in the length of `text`.
     """
-    return SectionReader(text).split(0, len(text))
+    cleaned = clean(text)
+    sentences = SectionReader(cleaned.text).split(0, len(cleaned.text))
+    return _as_given(sentences, cleaned, text) if cleaned.starts else sentences
+
+
+def _as_given(sentences: list[Sentence], cleaned: CleanText, text: str) -> list[Sentence]:
+    """Sentences of the clean text, with offsets into the `text` that it was made from."""
+    moved = []
+    start = skip_space(text, 0, len(text))
+    # Each runs up to the next one, so that a soft hyphen at its edge is not left out.
+    limits = [cleaned.given_span(each.start, each.end)[0] for each in sentences[1:]]
+    for sentence, limit in zip(sentences, [*limits, len(text)], strict=False):
+        end = start + len(text[start:limit].rstrip())
+        body = cleaned.given_span(sentence.body_start, sentence.end)[0]
+        body = start if sentence.body_start == sentence.start else min(body, end)
+        moved.append(sentence._replace(start=start, end=end, body_start=body))
+        start = limit
+    return moved
 
 
 class SectionReader:
@@ -112,6 +131,7 @@ class SectionReader:
         limit = start + len(text[start:limit].rstrip())
         start = skip_space(text, start, limit)
         sentences: list[Sentence] = []
+        in_known_section = self._section is not None
         while start < limit:
             if body_start is None:
                 body = self._pass_headings(start, limit, False)
@@ -125,7 +145,7 @@ class SectionReader:
                 sentence = sentence._replace(end=end)
             sentences.append(sentence)
             start = following
-        return _without_stray_heading(sentences)
+        return sentences if in_known_section else _without_stray_headings(sentences, text)
 
     def _sentence(self, start: int, end: int, body: int) -> Sentence:
         text = self._text
@@ -251,11 +271,24 @@ class SectionReader:
         return end, following
 
 
-def _without_stray_heading(sentences: list[Sentence]) -> list[Sentence]:
-    """A lone "Primary outcome:" in the middle of prose opens no section for the rest of it."""
-    heading = sentences[-1].heading if sentences else None
-    if heading is None or sentences[0].heading is not None or not is_minor(heading):
+def _without_stray_headings(sentences: list[Sentence], text: str) -> list[Sentence]:
+    """
+    A label such as "Exclusion criteria:" covers only its own sentence, unless the results get a
+    heading later: otherwise they would be held to the methods.
+    """
+    headings = {sentence.heading for sentence in sentences if sentence.heading is not None}
+    if not any(map(is_minor, headings)):
         return sentences
-    if heading.isupper() or any(sentence.heading not in (None, heading) for sentence in sentences):
-        return sentences
-    return [s if s.body_start > s.start else s._replace(heading=None) for s in sentences]
+    # A protocol has no results, but its headings are unlike labels: in capitals, or with no colon.
+    opening = text[sentences[0].start : sentences[0].body_start]
+    is_structured = (
+        len(headings) > 2 and bool(opening) and (opening.isupper() or ":" not in opening)
+    )
+    kept = []
+    for sentence in reversed(sentences):
+        heading = sentence.heading
+        is_structured = is_structured or (heading is not None and opens_results(heading))
+        is_stray = not is_structured and heading is not None and is_minor(heading)
+        goes_on = sentence.body_start == sentence.start
+        kept.append(sentence._replace(heading=None) if is_stray and goes_on else sentence)
+    return kept[::-1]

@@ -85,3 +85,29 @@ def test_the_baselines_tags(fixtures):
     reader = DatasetReader.from_params(Params({"type": "phrase_tags"}))
     first = next(iter(reader.read(str(fixtures / "corpora/ebm_nlp/train.jsonl"))))
     assert first["tags"].labels == ["B-I", "I-I", "O", "B-O", "O", "B-P", "I-P", "O"]
+
+
+@pytest.mark.parametrize(
+    ("text", "chosen", "expected"),
+    [
+        ("with the pain score", [0, 1, 2, 3], ["the pain score"]),
+        ("of the , tea", [0, 1, 2], []),
+        ("placebo-controlled , web-based", [0, 4], ["placebo", "web-based"]),
+    ],
+)
+def test_noun_phrases_keep_their_article_and_lose_a_participle(text, chosen, expected):
+    words = WordTokenizer().words(text)
+    runs = join_words(text, words, numpy.array(chosen), noun_phrases=True)
+    assert [text[words[first][0] : words[last][1]] for first, last in runs] == expected
+
+
+def test_a_phrase_is_close_at_an_f1_of_four_fifths():
+    abstract = Abstract.from_record("Old frail men drank green tea.")
+    metric = PhraseMetric(["P", "I"])
+    metric(
+        abstract,
+        [Phrase("P", 4, 13), Phrase("I", 26, 29)],
+        [Phrase("P", 0, 13), Phrase("I", 20, 29)],
+    )
+    scores = metric.get_metric(reset=True)
+    assert (scores["close_f1_P"], scores["close_f1_I"], scores["phrase_f1"]) == (1, 0, 0)

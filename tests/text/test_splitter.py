@@ -202,3 +202,21 @@ def test_the_study_resumes_after_a_notice():
     assert parts_of("© 2015 Example Ltd Gout is a painful disease.") == [
         (None, "Gout is a painful disease.")
     ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We ran a trial. Exclusion criteria: ulcers. Primary end points: pain. Pain fell.",
+        "Exclusion criteria: ulcers. Pain fell.",
+        "We ran a trial. EXCLUSION CRITERIA: ulcers. Pain fell.",
+        "Objective: To see. Primary end points: pain. Pain fell. Conclusion: It works.",
+    ],
+)
+def test_inline_labels_do_not_hold_the_results_to_the_methods(text):
+    assert (None, "Pain fell.") in parts_of(text)
+
+
+def test_an_inline_label_opens_a_section_if_the_results_have_their_own():
+    text = "Participants: Ten men. All were well. Results: Pain fell."
+    assert ("Participants", "All were well.") in parts_of(text)
