@@ -7,13 +7,14 @@ import os
 import pickle
 import shutil
 import signal
-import tempfile
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ProcessPoolExecutor
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any
+
+from pico_allen.scratch import temporary_directory
 
 
 class WorkerProcess:
@@ -26,7 +27,7 @@ class WorkerProcess:
     def __init__(self, start: Callable[..., object], *arguments: Any) -> None:
         context = multiprocessing.get_context("spawn")
         self._lifeline, self._held = context.Pipe(duplex=False)
-        self._folder = tempfile.TemporaryDirectory(prefix="pico_allen-", ignore_cleanup_errors=True)
+        self._folder = temporary_directory()
         self._pool = ProcessPoolExecutor(
             1, context, _begin, (self._lifeline, self._folder.name, start, arguments)
         )

@@ -25,9 +25,13 @@ MAX_RECORD_SIZE = 16 * 2**20
 #: Compressed input may grow to this many bytes, or `MAX_EXPANSION` times its size if that is more.
 FREE_EXPANSION = 256 * 2**20
 MAX_EXPANSION = 200
+#: Likewise for its lines, each of which takes time. Exports have fewer than one for each byte.
+FREE_LINES = 500_000
+MAX_LINES_PER_BYTE = 25
 
 _CHUNK_SIZE = 2**16
 _TIMEOUT_SECONDS = 60
+_UNPACK = "if the file is sound, unpack it first"
 # A chunk that ends in one of these may have been cut inside a character or a line end.
 _UNFINISHED = bytes(range(128, 256)) + b"\r"
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
@@ -184,18 +188,22 @@ class TextStream(io.TextIOWrapper):
 
 
 class _ChunkReader(io.RawIOBase):
-    def __init__(self, chunks: Iterator[bytes], name: str = "") -> None:
+    def __init__(self, chunks: Iterator[bytes], name: str = "", step: int = _CHUNK_SIZE) -> None:
         self.name = name
+        self._step = step
         self._chunks = chunks
         self._rest = memoryview(b"")
+        #: The bytes handed over so far.
+        self.taken = 0
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
         data = self._rest or memoryview(next(self._chunks, b""))
-        size = min(len(data), len(buffer))
+        size = min(len(data), len(buffer), self._step)
         buffer[:size], self._rest = data[:size], data[size:]
+        self.taken += size
         return size
 
 
@@ -255,8 +263,7 @@ def check_expansion(packed: int, unpacked: int, name: str) -> None:
     """Raise if `packed` bytes have grown to more than any real export would."""
     if unpacked > max(FREE_EXPANSION, MAX_EXPANSION * packed):
         raise InputError(
-            f"expands to more than {MAX_EXPANSION} times its size, which is the limit; "
-            "if the file is sound, unpack it first",
+            f"expands to more than {MAX_EXPANSION} times its size, which is the limit; {_UNPACK}",
             name,
         )
 
@@ -267,9 +274,17 @@ def _gunzip(chunks: Iterator[bytes], name: str) -> Iterator[bytes]:
     if not head.startswith(b"\x1f\x8b"):
         yield from chunks
         return
+    packed, lines = _ChunkReader(chunks, step=2**13), 0
     try:
-        with gzip.open(_ChunkReader(chunks)) as file:
+        with gzip.open(packed) as file:
             while chunk := file.read1(_CHUNK_SIZE):
+                lines += max(chunk.count(b"\n"), chunk.count(b"\r"))
+                if lines > max(FREE_LINES, MAX_LINES_PER_BYTE * packed.taken):
+                    raise InputError(
+                        f"expands to more than {MAX_LINES_PER_BYTE} lines for each of its bytes, "
+                        f"which is the limit; {_UNPACK}",
+                        name,
+                    )
                 yield chunk
     except EOFError:
         raise InputError("the gzip data is cut short; download the file again", name) from None

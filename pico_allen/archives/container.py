@@ -12,7 +12,8 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from pico_allen.errors import InputError
-from pico_allen.files import whole_file
+from pico_allen.files import NO_ROOM, whole_file
+from pico_allen.scratch import no_room
 
 MANIFEST_NAME = "archive.json"
 FORMAT = 1
@@ -84,6 +85,10 @@ def _extract_member(archive: tarfile.TarFile, member: tarfile.TarInfo, folder: P
                 shutil.copyfileobj(source, file, _CHUNK_BYTES)
     except (FileExistsError, IsADirectoryError, NotADirectoryError):
         raise InputError(f"damaged archive: {member.name!r} is both file and folder") from None
+    except OSError as error:
+        if error.errno in NO_ROOM:
+            raise no_room(error.strerror) from None
+        raise
 
 
 def read_json(path: Path) -> dict[str, Any]:

@@ -23,7 +23,7 @@ PROGRAM = "allennlp"
 
 
 class Terminated(KeyboardInterrupt):
-    """SIGTERM, raised so that it is cleaned up after just as Ctrl-C is."""
+    """SIGTERM or SIGHUP, raised so that it is cleaned up after just as Ctrl-C is."""
 
 
 def run() -> NoReturn:
@@ -32,9 +32,10 @@ def run() -> NoReturn:
         # oneDNN keeps a kernel for each shape of input, and new text keeps bringing new shapes.
         for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
             os.environ.setdefault(variable, "8")
-    signal.signal(signal.SIGTERM, _raise_terminated)
-    if hasattr(os, "register_at_fork"):
-        os.register_at_fork(after_in_child=lambda: signal.signal(signal.SIGTERM, signal.SIG_DFL))
+    _clean_up_after(signal.SIGTERM)
+    # Under nohup, a closed terminal is ignored, and must stay so.
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        _clean_up_after(signal.SIGHUP)
     # Importing torch and reading a corpus make many objects and little garbage. Looking for it
     # less often, and not at all on the way out, shortens every command.
     gc.set_threshold(50_000)
@@ -70,6 +71,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _stop(f"error: {line}", 1)
 
 
+def _clean_up_after(number: signal.Signals) -> None:
+    signal.signal(number, _raise_terminated)
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=lambda: signal.signal(number, signal.SIG_DFL))
+
+
 def _raise_terminated(*_: object) -> NoReturn:
     raise Terminated
 
@@ -77,7 +84,7 @@ def _raise_terminated(*_: object) -> NoReturn:
 def _stop(message: str, status: int) -> int:
     try:
         print(f"{PROGRAM}: {message}", file=sys.stderr, flush=True)
-    except BrokenPipeError:
+    except OSError:  # The pipe or the terminal has gone.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
     return status
 

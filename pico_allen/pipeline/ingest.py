@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -48,7 +49,8 @@ def ingest(
 
 def ingest_path(path: Location, reporter: Reporter, **options: Any) -> Iterator[Item]:
     """`ingest` for one folder, or for one file that must be readable."""
-    return ingest(expand([path]), reporter, required=not _is_folder(path), **options)
+    files = expand([path])
+    return ingest(files, reporter, required=len(files) == 1 and not _is_folder(path), **options)
 
 
 def read_abstracts(
@@ -75,8 +77,8 @@ def expand(paths: Iterable[Location] | Location) -> list[str]:
     """
     Replace each folder in `paths` by the files under it, in natural order (`2.ris`, `10.ris`).
 
-    Hidden files, Office's lock files and checksum files are passed over. A missing path or a
-    folder with no files is an error.
+    Hidden files, Office's lock files and checksum files are passed over. `*` and `?` are filled
+    in, which Windows leaves to each program. A missing path or a folder with no files is an error.
     """
     files = []
     for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
@@ -88,9 +90,23 @@ def expand(paths: Iterable[Location] | Location) -> list[str]:
             files += found
         elif name == "-" or is_url(name) or os.path.exists(name):
             files.append(name)
+        elif matches := _matches(name):
+            files += expand(matches)
         else:
             raise InputError("no such file or folder", display_name(name))
     return files
+
+
+def _matches(pattern: str) -> list[str]:
+    # Brackets are common in the names of downloads, and no wildcard on Windows.
+    found = glob.glob(pattern.replace("[", "[[]"), recursive="**" in pattern)
+    found = [name for name in found if not ("**" in pattern and os.path.isdir(name))]
+    kept = (name for name in found if os.path.exists(name))
+    return sorted((n for n in kept if not _is_clutter(os.path.basename(n))), key=_natural_order)
+
+
+def _is_clutter(name: str) -> bool:
+    return name.startswith((".", "~$")) or name.endswith(".md5") or name.lower() in _CLUTTER
 
 
 def _is_folder(path: Location) -> bool:
@@ -107,7 +123,7 @@ def _walk(folder: str, seen: set[str]) -> Iterator[str]:
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}", display_name(folder)) from None
     for name in names:
-        if name.startswith((".", "~$")) or name.endswith(".md5") or name.lower() in _CLUTTER:
+        if _is_clutter(name):
             continue
         path = os.path.join(folder, name)
         if os.path.isdir(path):

@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 from functools import partial
 
 from pico_allen.errors import InputError
-from pico_allen.files import PathLike, refuse_to_overwrite
+from pico_allen.files import PathLike, refuse_if_open, refuse_to_overwrite
 from pico_allen.formats.writers import check_output, write_documents
 from pico_allen.pipeline.annotate import annotate, counted
 from pico_allen.pipeline.duplicates import Duplicates
@@ -57,8 +57,10 @@ def label_to_file(
     check_output(output)
     files = expand(paths)
     refuse_to_overwrite(output, files)
+    refuse_if_open(output)
     with closing(open_pool()) as pool, suppress(_NothingRead):
-        write_documents(_documents(files, settings, pool, reporter, may_be_empty=False), output)
+        documents = _documents(files, settings, pool, reporter, may_be_empty=False)
+        write_documents(documents, output, reporter.warning)
 
 
 def label_to_folder(
@@ -81,6 +83,7 @@ def label_to_folder(
         check_output(part.output)
         if (counts := part.finished_counts()) is None:
             refuse_to_overwrite(part.output, files)
+            refuse_if_open(part.output)
             pending.append(part)
         else:
             reporter.counts.add(counts)
@@ -126,7 +129,12 @@ def _label_part_in_worker(settings: Settings, annotator: Annotator, part: Part) 
 
 def _label_part(part: Part, settings: Settings, pool: Pool, reporter: Reporter) -> Reporter:
     with suppress(_NothingRead), part.in_progress(reporter.counts) as draft:
-        write_documents(_documents([part.file], settings, pool, reporter, may_be_empty=True), draft)
+        documents = _documents([part.file], settings, pool, reporter, may_be_empty=True)
+        write_documents(
+            documents,
+            draft,
+            lambda error: reporter.warning(InputError(error.cause, str(part.output))),
+        )
     return reporter
 
 

@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from pico_allen.errors import InputError
-from pico_allen.files import PathLike
+from pico_allen.files import PathLike, sqlite_uri
 
 APPLICATION_ID = int.from_bytes(b"PICO")
 FORMAT_VERSION = 2
@@ -118,7 +118,7 @@ class Database:
 
     def _connect(self, options: str) -> sqlite3.Connection:
         return sqlite3.connect(
-            f"{self._path.as_uri()}?{options}",
+            f"{sqlite_uri(self._path)}?{options}",
             uri=True,
             timeout=WAIT_SECONDS,
             isolation_level=None,

@@ -11,6 +11,7 @@ from allennlp.training import GradientDescentTrainer, TrainerCallback
 from overrides import overrides
 
 from pico_allen.models.masked_language_model import MaskedLanguageModel
+from pico_allen.scratch import owned_prefix
 
 
 @TrainerCallback.register("save_encoder")
@@ -41,7 +42,8 @@ class SaveEncoder(TrainerCallback):
             return
         trainer._load_model_state(trainer._best_model_filename)
         target = Path(self.serialization_dir, "encoder")
-        with tempfile.TemporaryDirectory(prefix=".partial-", dir=target.parent) as scratch:
+        prefix = owned_prefix(target.parent, ".partial-")
+        with tempfile.TemporaryDirectory(prefix=prefix, dir=target.parent) as scratch:
             folder = Path(scratch, target.name)
             trainer.model.transformer_model.save_pretrained(folder)
             trainer.model.tokenizer.save_pretrained(folder)

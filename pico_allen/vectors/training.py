@@ -1,6 +1,5 @@
 """Train skip-gram word vectors, with gensim."""
 
-import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +8,7 @@ from gensim.models import KeyedVectors, Word2Vec
 from gensim.models.word2vec import LineSentence
 
 from pico_allen.errors import InputError
+from pico_allen.scratch import temporary_folder
 from pico_allen.vectors.corpus import Corpus
 from pico_allen.vectors.table import Vectors
 
@@ -62,7 +62,7 @@ def train_vectors(
         workers=settings.workers,
     )
     # The inputs are read once, since parsing is slow and a pipe cannot be read again.
-    with tempfile.TemporaryDirectory(prefix="pico_allen-", ignore_cleanup_errors=True) as folder:
+    with temporary_folder() as folder:
         path = Path(folder, "sentences.txt")
         with path.open("w", encoding="utf-8") as file:
             file.writelines(" ".join(words) + "\n" for words in corpus.sentences())

@@ -113,3 +113,13 @@ def test_urls():
                 list(read(f"{address}/cut"))
         finally:
             server.shutdown()
+
+
+@pytest.mark.parametrize("line", [b"\n", b"\r", b"a\n"])
+def test_the_limit_on_lines(line, tmp_path):
+    (tmp_path / "file").write_bytes(gzip.compress(line * 2**20) * 1024)
+    size = 0
+    with pytest.raises(InputError, match="lines for each"), open_binary(tmp_path / "file") as file:
+        while chunk := file.read(2**16):
+            size += len(chunk)
+    assert size <= len(line) * streams.FREE_LINES

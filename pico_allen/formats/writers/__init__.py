@@ -9,6 +9,7 @@ from pathlib import Path
 from pico_allen.errors import InputError
 from pico_allen.files import PathLike, whole_file
 from pico_allen.record.document import Document
+from pico_allen.record.reporter import CallbackReporter, OnFault
 from pico_allen.released import moved_names
 
 _MODULES = {"jsonl": "jsonl", "xlsx": "xlsx", "csv": "csv_table", "ris": "ris", "html": "html_page"}
@@ -28,11 +29,14 @@ def check_output(path: PathLike) -> None:
         raise InputError(f"the output's name must end in one of {choices}", str(path))
 
 
-def write_documents(documents: Iterable[Document], path: PathLike) -> int:
+def write_documents(
+    documents: Iterable[Document], path: PathLike, on_warning: OnFault | None = None
+) -> int:
     """
     Write documents to `path`, whole or not at all, and return how many there were.
 
-    They are read once, one at a time, so memory does not grow with their number.
+    They are read once, one at a time, so memory does not grow with their number. What the user
+    should know about the file goes to `on_warning`, or else to the log.
     """
     check_output(path)
     writer = import_module(f"{__name__}.{_MODULES[format_of(path)]}")
@@ -46,11 +50,13 @@ def write_documents(documents: Iterable[Document], path: PathLike) -> int:
 
     try:
         with whole_file(path) as scratch:
-            writer.write(counted(), scratch)
+            remark = writer.write(counted(), scratch)
     except OSError as error:
         if error.strerror is None or error.filename and ".partial-" not in str(error.filename):
             raise  # It came from whatever makes the documents.
         raise InputError(f"cannot be written: {error.strerror}", str(path)) from None
+    if remark:
+        CallbackReporter(on_warning=on_warning).warning(InputError(remark, str(path)))
     return count
 
 

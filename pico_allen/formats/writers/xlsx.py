@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import tempfile
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
@@ -17,6 +16,7 @@ from pico_allen.formats.writers.shared.evidence_row import ELEMENTS, TRAILING_CO
 from pico_allen.formats.writers.shared.evidence_table import Cell, Column, evidence_table
 from pico_allen.record.document import Document
 from pico_allen.record.schemes import PHRASES
+from pico_allen.scratch import temporary_directory
 
 # Excel's limits.
 CELL_LENGTH = 32_767
@@ -43,7 +43,7 @@ class _Slot(NamedTuple):
 
 def write(documents: Iterable[Document], path: Path) -> None:
     """Write the table, on as many sheets as its rows need."""
-    with evidence_table(documents) as (columns, rows), tempfile.TemporaryDirectory() as folder:
+    with evidence_table(documents) as (columns, rows), temporary_directory() as folder:
         slots = [
             _Slot(column, source, part, _width(column))
             for source, column in enumerate(columns)
@@ -92,13 +92,15 @@ def _write_sheet(book: Any, name: str, slots: list[_Slot], rows: Iterator[list[C
         fill = {"bg_color": tint if column.is_ours else "#F6F1E7"}
         style = book.add_format(look | fill | {"bold": True, "valign": "vcenter"})
         heading = f"{column.heading} (part {slot.part + 1})" if slot.part else column.heading
-        sheet.set_column(index, index, slot.width)
+        sheet.set_column(index, index, slot.width, None if column.is_ours else plain_style)
         _write_text(sheet, 0, index, heading, style)
 
     number = links = 0
     for number, row in enumerate(rows, 1):
         sheet.set_row(number, _height(slots, row))
         for index, slot in enumerate(slots):
+            if row[slot.source] == "" and not slot.column.is_ours:
+                continue
             cell = _part(row[slot.source], slot.part)
             is_link = slot.column.is_ours and slot.column.key == "Link"
             if not isinstance(cell, str):

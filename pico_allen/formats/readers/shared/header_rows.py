@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from pico_allen.formats.readers.shared.columns import Columns
+from pico_allen.formats.readers.shared.formulas import unguard
 from pico_allen.formats.readers.shared.reading import Entry, Reading
 
 #: A header must be among this many first rows that are not empty.
@@ -50,6 +51,8 @@ def table_entries(
             )
             continue
         cells = cells[:width] + [""] * (width - count)
+        if reading.format in ("csv", "tsv") and "Source record" in columns.header:
+            cells = list(map(unguard, cells))
         if all(cell.strip() == name for cell, name in zip(cells, columns.header, strict=True)):
             continue  # the header again, where exports were joined
         document = columns.to_document(cells)

@@ -17,6 +17,11 @@ from pico_allen.record.source import as_text
 
 Cell = str | int | float
 
+#: Once the users' fields fill this many columns, new ones share a column. Otherwise records that
+#: each have their own keys would give a table as wide as it is long.
+MAX_USER_COLUMNS = 500
+OTHER_FIELDS = "Other fields"
+
 _PUBMED_COLUMNS = ("Volume", "Issue", "MedlinePgn", "ISSN", "Language", "PublicationType")
 
 
@@ -51,6 +56,10 @@ def evidence_table(
         for document in documents:
             ours = {key: _cell(value) for key, value in evidence_row(document).items()}
             theirs = {key: _cell(value) for key, value in _user_columns(document).items()}
+            if len(their_columns) >= MAX_USER_COLUMNS:
+                new = [key for key in theirs if key not in their_columns or key == OTHER_FIELDS]
+                if lines := [f"{printable(key)}: {theirs.pop(key)}" for key in new]:
+                    theirs[OTHER_FIELDS] = "\n".join(lines)
             previous = order[0]
             for key, cell in ours.items():
                 if key not in our_columns:
