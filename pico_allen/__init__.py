@@ -12,11 +12,12 @@ if TYPE_CHECKING:
     from pico_allen.api import label_records, read, write
     from pico_allen.predictors.loading import load
     from pico_allen.record.document import Document
+    from pico_allen.review.review import Review
 
 __version__ = "0.1.0"
-__all__ = ["Document", "InputError", "label_records", "load", "read", "write"]
+__all__ = ["Document", "InputError", "Review", "label_records", "load", "read", "write"]
 
-_HOMES = {"load": "predictors.loading", "Document": "record.document"}
+_HOMES = {"load": "predictors.loading", "Document": "record.document", "Review": "review.review"}
 _HOMES |= dict.fromkeys(("label_records", "read", "write"), "api")
 
 released.install()

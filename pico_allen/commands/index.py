@@ -2,17 +2,23 @@
 Label records and add them to a search index.
 
 Reads whatever `allennlp label` reads; that command's JSONL is indexed as it is. A study that is
-already in the index is updated, and the deletions in PubMed's update files apply.
+already in the index is merged with its new copy, and the deletions in PubMed's update files
+apply.
 """
 
 from __future__ import annotations
 
 import argparse
-import os
+from collections import Counter
 from contextlib import closing
+from typing import TYPE_CHECKING
 
 from pico_allen.commands import options
 from pico_allen.errors import InputError
+
+if TYPE_CHECKING:
+    from pico_allen.record.reporter import Counts
+    from pico_allen.review.review import Review
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,6 +32,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="run the models even on records that `allennlp label` wrote",
     )
+    instead = parser.add_mutually_exclusive_group()
+    instead.add_argument(
+        "--remove", action="store_true", help="take these files out again, instead of adding them"
+    )
+    instead.add_argument(
+        "--decisions",
+        action="store_true",
+        help="take only the screening decisions from files that were exported from a review",
+    )
     options.add_model_options(parser)
     options.add_reading_options(parser)
     options.add_scale_options(parser)
@@ -33,54 +48,68 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Index the files, and end with counts. The exit status is 1 if a file was unreadable."""
-    from pico_allen.pipeline.duplicates import Duplicates
-    from pico_allen.pipeline.ingest import Item, expand
-    from pico_allen.pipeline.job import run_pipeline
     from pico_allen.pipeline.settings import Settings
-    from pico_allen.record.document import Document
     from pico_allen.record.terminal import TerminalReporter
-    from pico_allen.review.index import Index
+    from pico_allen.review.intake import CAME_LABELLED
+    from pico_allen.review.review import Review, files_for
 
     options.check_model_options(args)
     settings = Settings.from_arguments(args)
-    # The index may lie in a folder that is being indexed.
-    own = [os.path.realpath(args.index) + suffix for suffix in ("", "-wal", "-shm", "-journal")]
-    files = [file for file in expand(args.files) if os.path.realpath(file) not in own]
+    if args.remove:
+        with Review(args.index) as review:
+            for file in args.files:
+                print(f"Removed {file}, and {review.remove_file(file)} studies that only it had")
+            print(_holdings(review, args.index))
+        return
+    files = files_for(args.index, args.files)
     if not files:
         raise InputError("is the only input; name the files to add after it", args.index)
-    kept = 0
-
-    def note_kept(item: Item) -> Item:
-        nonlocal kept
-        kept += isinstance(item, Document) and item.came_labelled and not args.relabel
-        return item
 
     with (
         TerminalReporter(args.strict) as report,
-        Index(args.index, create=True) as index,
-        closing(options.open_pool(args, settings, report)) as pool,
+        Review(args.index, create=not args.decisions) as review,
     ):
-        # The index finds repeats itself, but updates a study where --deduplicate keeps the first.
-        duplicates = Duplicates() if args.deduplicate else None
-        index.take(map(note_kept, run_pipeline(files, settings, pool, report, duplicates)))
-        size = len(index)
+        if args.decisions:
+            summary = f"{review.import_decisions(files, reporter=report)} decision(s) changed"
+        else:
+            with closing(options.open_pool(args, settings, report)) as pool:
+                review.add_files(
+                    files,
+                    annotator=pool,
+                    reporter=report,
+                    abstract_column=args.abstract_column,
+                    title_column=args.title_column,
+                    keep_first=args.deduplicate,
+                )
+            summary = _summary(report.counts, review.changes, args.deduplicate)
+        holdings, kept = _holdings(review, args.index), review.changes[CAME_LABELLED]
 
-    counts, changes = report.counts, index.changes
-    rare = {
-        "left as before (the new copy has no abstract)": changes["kept"],
-        "dropped as duplicate": counts.duplicate if args.deduplicate else 0,
-        "not English": counts.not_english,
-        **counts.notices,
-    }
-    print(
-        f"{counts.read} read, {changes['added']} added, {changes['updated']} updated, "
-        f"{changes['deleted']} deleted, {counts.without_abstract} without abstract, "
-        f"{counts.skipped} skipped" + "".join(f", {n} {name}" for name, n in rare.items() if n)
-    )
-    print(f"{args.index} holds {size} record{'' if size == 1 else 's'}", flush=True)
-    if kept and (args.model or args.ignore_headings):
+    print(summary, holdings, sep="\n", flush=True)
+    if kept and not args.relabel and (args.model or args.ignore_headings):
         report.say(f"{kept} kept their earlier labels; --relabel labels them anew")
     if report.unreadable:
         raise InputError(f"{report.unreadable} file(s) could not be read; see above")
-    if counts.skipped and not counts.read:
+    if report.counts.skipped and not (report.counts.read or args.decisions):
         raise InputError("no record could be read")
+
+
+def _summary(counts: Counts, changes: Counter[str], keeps_first: bool) -> str:
+    repeats = changes["updated"] + changes["kept"]
+    rare = {
+        "left as before (the new copy has less)": changes["kept"] * (not keeps_first),
+        "dropped as duplicate": repeats * keeps_first,
+        "not English": counts.not_english,
+        **counts.notices,
+    }
+    return (
+        f"{counts.read} read, {changes['added']} added, "
+        f"{changes['updated'] * (not keeps_first)} updated, {changes['deleted']} deleted, "
+        f"{counts.without_abstract} without abstract, {counts.skipped} skipped"
+    ) + "".join(f", {count} {name}" for name, count in rare.items() if count)
+
+
+def _holdings(review: Review, name: str) -> str:
+    size, unsure = len(review), review.unsure_count()
+    line = f"{name} holds {size} record{'' if size == 1 else 's'}"
+    advice = f"; {unsure} pair(s) may be duplicates, which `allennlp serve --review` lists"
+    return line + advice * bool(unsure)

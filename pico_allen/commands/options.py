@@ -26,7 +26,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--deduplicate",
         action="store_true",
-        help="drop records that repeat an earlier one by PMID, DOI, or title and year",
+        help="keep one record for each study: its first copy, filled in from the others",
     )
     for field in ("abstract", "title"):
         group.add_argument(

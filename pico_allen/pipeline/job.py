@@ -12,6 +12,7 @@ from pico_allen.errors import InputError
 from pico_allen.files import PathLike, refuse_if_open, refuse_to_overwrite
 from pico_allen.formats.writers import check_output, write_documents
 from pico_allen.pipeline.annotate import annotate, counted
+from pico_allen.pipeline.carried_decisions import with_decisions
 from pico_allen.pipeline.duplicates import Duplicates
 from pico_allen.pipeline.folder import Part, is_output, plan_parts
 from pico_allen.pipeline.ingest import Item, expand, ingest
@@ -36,7 +37,7 @@ def run_pipeline(
 ) -> Iterator[Item]:
     """The items of `files`, annotated, checked against `duplicates` and counted, for a sink."""
     items = ingest(files, reporter, settings.abstract_column, settings.title_column, name=name)
-    items = annotate(items, pool, reporter)
+    items = annotate(with_decisions(items, reporter), pool, reporter)
     if duplicates is not None:
         items = duplicates.marked(items, reporter, drop=settings.deduplicate)
     return counted(items, reporter)

@@ -1,167 +1,189 @@
 """
 The one rule for whether two records are the same study, for `label`, `index` and the page.
 
-In doubt they are not: a study listed twice is a nuisance, but one overwritten is lost.
+In doubt they are not: a study listed twice is a nuisance, but one merged away is lost.
 """
 
 from __future__ import annotations
 
-import json
-import re
-import struct
-import unicodedata
-from collections.abc import Callable, Iterable
-from hashlib import blake2b
 from typing import NamedTuple
-from zlib import crc32
 
-from pico_allen.formats.readers.shared.citations import as_pmid, find_doi, tidy
-from pico_allen.record.document import Document
+from pico_allen.pipeline import agreement
+from pico_allen.pipeline.agreement import Titles
+from pico_allen.pipeline.traits import Traits
 
-#: How many different studies are compared under one key.
-MOST_NAMESAKES = 50
-
-# A title made only of these words names a kind of article, not a study.
-_GENERIC = frozenset(
-    """a an and the of on to from for in this s re reply replies response responds respond author
-    authors editor editors editorial editorials letter letters comment comments commentary erratum
-    errata correction corrections corrigendum retraction retracted notice introduction preface
-    foreword discussion conclusion conclusions summary abstract abstracts poster posters oral
-    presentation presentations session sessions proceedings news note notes brief book books review
-    reviews case report reports issue highlights index contents untitled no not title available
-    unknown invited guest correspondence obituary memoriam announcement announcements message
-    president update board front back matter cover image images month quiz page patient patients
-    research article clinical original study trial randomized randomised controlled systematic
-    meta analysis""".split()  # noqa: SIM905
-)
-_WORD = re.compile(r"[^\W_]+")
-_PACKING = struct.Struct("<4Q16s16s")
-# A title of fewer words than this is too common to stand without its author.
-_TELLING_TITLE = 6
+_TITLE_WORDS = {
+    Titles.SAME: "Same title",
+    Titles.EXTENDED: "One title is longer",
+    Titles.REWORDED: "Similar title",
+    Titles.UNKNOWN: "",
+    Titles.DIFFERENT: "Different title",
+    Titles.COMPANIONS: "One title is another part, a comment or an erratum",
+}
 
 
-class Traits(NamedTuple):
-    """
-    What is remembered of a study: hashes, never its text. Zero stands for unknown.
+class Comparison(NamedTuple):
+    """How two records compare: their titles, and the other details that agree and conflict."""
 
-    The last three have a bit for each word of the first author, the title and the abstract's start.
-    """
+    titles: Titles
+    agree: tuple[str, ...]
+    conflict: tuple[str, ...]
+    #: If they are one study, what chiefly shows it.
+    by: str | None = None
+    #: Whether they are not taken for one study, but a person should look.
+    unsure: bool = False
 
-    pmid: int
-    doi: int
-    title: int
-    author: int
-    title_words: int
-    opening_words: int
+    @property
+    def weight(self) -> int:
+        """How much speaks for their being one study."""
+        return 10 * ("PMID" in self.agree) + self.titles + len(self.agree) - len(self.conflict)
 
-    def pack(self) -> bytes:
-        return _PACKING.pack(*self[:4], *(words.to_bytes(16) for words in self[4:]))
+    @property
+    def forbids(self) -> bool:
+        """Whether they must stay apart even if a third record is like both."""
+        firm = {"PMID", "DOI", "authors", "pages", "year"}
+        return not self.by and (self.titles is Titles.COMPANIONS or bool(firm & {*self.conflict}))
 
-    @classmethod
-    def unpack(cls, data: bytes) -> Traits:
-        *numbers, title, opening = _PACKING.unpack(data)
-        return cls._make([*numbers, int.from_bytes(title), int.from_bytes(opening)])
-
-    def filled_from(self, other: Traits) -> Traits:
-        """These traits, with those that a later copy brings and the first lacked."""
-        return Traits(*(ours or theirs for ours, theirs in zip(self, other, strict=True)))
-
-
-class Match(NamedTuple):
-    """An earlier study, and the kind of key that found it."""
-
-    study: int
-    traits: Traits
-    by: str
+    @property
+    def reason(self) -> str:
+        """The comparison in words."""
+        agree = ("title",) * (self.titles is Titles.SAME) + self.agree
+        parts = [
+            "" if self.titles is Titles.SAME else _TITLE_WORDS[self.titles].lower(),
+            f"same {_listed(agree)}" if agree else "",
+            f"different {_listed(self.conflict)}" if self.conflict else "",
+        ]
+        text = "; ".join(filter(None, parts)) or "the same record"
+        return text[0].upper() + text[1:]
 
 
-def describe(document: Document, pmid: str = "", doi: str = "") -> tuple[Traits, dict[str, int]]:
-    """A labelled document's traits, and its keys by kind. `pmid` and `doi` fill in for its own."""
-    citation, source = document.citation, document.source
-    title, opening = _words(citation.title), _words(document.abstract[:400])
-    author = [word for word in _words("".join(citation.authors[:1])) if len(word) > 1]
-    traits = Traits(
-        int(as_pmid(citation.pmid, pmid) or 0),
-        _hash(find_doi(citation.doi, doi) or _odd_doi(citation.doi)),
-        _hash("".join(title)),
-        _bits(author, 64),
-        _bits(title, 128),
-        _bits(opening[:40], 128),
+def _listed(names: tuple[str, ...]) -> str:
+    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+
+
+_UNLIKE = Comparison(Titles.DIFFERENT, (), ("authors",))
+
+
+def compare(ours: Traits, theirs: Traits) -> Comparison:
+    """Compare two records. Their order does not matter."""
+    authors = agreement.authors(ours.authors, theirs.authors)
+    doubtful = ours.doubtful_pmid or theirs.doubtful_pmid
+    pmid = agreement.values(ours.pmid, theirs.pmid)
+    titles = agreement.titles(ours.title, theirs.title)
+    if authors is False and titles is Titles.DIFFERENT and (doubtful or not pmid):
+        return _UNLIKE
+    details = {
+        "PMID": None if doubtful else pmid,
+        "DOI": agreement.values(ours.doi, theirs.doi),
+        "authors": authors,
+        "year": agreement.values(ours.year, theirs.year),
+        "journal": agreement.journals(ours.journal, theirs.journal),
+        "volume": agreement.values(ours.volume, theirs.volume),
+        "issue": agreement.values(ours.issue, theirs.issue),
+        "pages": agreement.pages(ours, theirs),
+        "abstract": agreement.abstracts(ours.opening, theirs.opening),
+    }
+    agree = tuple(name for name, state in details.items() if state)
+    conflict = tuple(name for name, state in details.items() if state is False)
+    pair = _Pair(ours, theirs, titles, {*agree}, {*conflict})
+    by = pair.by_pmid() or (
+        "PMID" not in conflict and (pair.by_doi() or pair.by_citation() or pair.by_text())
     )
-    keys = {"pmid": traits.pmid, "doi": traits.doi}
-    named = any(word not in _GENERIC and not word.isdigit() for word in title)
-    if named and not (len(title) == 1 and title[0].isascii()):
-        if year := citation.year_number:
-            keys["title and year"] = _hash(f"{year} {traits.title}")
-        elif opening:
-            keys["title and abstract"] = _hash(f"{traits.title} {''.join(opening)[:200]}")
-    if not traits.pmid:
-        # Exports number their rows, and JSONL ids may repeat, so an id never counts alone.
-        name, place = str(citation.id), (source.file, source.position) if source else None
-        abstract = "" if name and named else " ".join(document.abstract.split())
-        rest = abstract or (name and named) or [citation.authors, citation.journal, place]
-        keys["text"] = _hash(json.dumps([name, title, citation.year_number, rest]))
-        if name and source and source.file not in (None, "standard input"):
-            keys["place"] = _hash(json.dumps([name, place]))
-    return traits, {by: key for by, key in keys.items() if key}
+    return Comparison(titles, agree, conflict, by or None, not by and pair.is_unsure())
 
 
-def find_study(
-    traits: Traits, keys: dict[str, int], under: Callable[[int], Iterable[tuple[int, Traits]]]
-) -> Match | None:
-    """The study that a record repeats, where `under(key)` gives the earlier ones with that key."""
-    for by, key in keys.items():
-        for study, known in under(key):
-            if _is_same(by, traits, known):
-                return Match(study, known, by)
-    return None
+class _Pair(NamedTuple):
+    ours: Traits
+    theirs: Traits
+    titles: Titles
+    agree: set[str]
+    conflict: set[str]
 
+    @property
+    def same_range(self) -> bool:
+        """Whether both fill the same pages of one volume. Abstracts share a page, but not these."""
+        ours, theirs = self.ours, self.theirs
+        several = ours.last_page == theirs.last_page > ours.first_page + 1
+        return several and {"volume", "pages"} <= self.agree and "year" not in self.conflict
 
-def _is_same(by: str, ours: Traits, theirs: Traits) -> bool:
-    other_doi = _differ(ours.doi, theirs.doi)
-    other_title = _differ(ours.title, theirs.title)
-    other_author = bool(ours.author and theirs.author and not ours.author & theirs.author)
-    like_opening = _alike(ours.opening_words, theirs.opening_words)
-    alike = like_opening or _alike(ours.title_words, theirs.title_words)
-    if by == "pmid":  # A column of row numbers may have been taken for PMIDs.
-        return alike or not (other_title and (other_doi or other_author))
-    if other_doi or _differ(ours.pmid, theirs.pmid):
-        return False
-    if by == "doi":  # A supplement's conference abstracts may all bear its DOI.
-        return not other_title or (alike and not other_author)
-    if by == "place":  # A new export may take an old one's file name.
-        return alike
-    return not other_author or (like_opening and ours.title_words.bit_count() >= _TELLING_TITLE)
+    def by_pmid(self) -> str | None:
+        if "PMID" not in self.agree:
+            return None
+        if self.titles >= Titles.UNKNOWN:
+            return "pmid"
+        # PubMed revises titles, but a column may hold some other number.
+        if self.ours.from_table or self.theirs.from_table:
+            return "pmid" if self.agree & {"authors", "abstract"} else None
+        return (
+            "pmid" if "abstract" in self.agree or not self.conflict & {"authors", "DOI"} else None
+        )
 
+    def by_doi(self) -> str | None:
+        """A supplement's abstracts may all bear its DOI, so it needs support."""
+        if "DOI" not in self.agree or "authors" in self.conflict:
+            return None
+        titles, agree, conflict = self.titles, self.agree, self.conflict
+        if titles is Titles.SAME:
+            found = (self.ours.named or not conflict) and not (
+                "abstract" in conflict and ("pages" in conflict or "authors" not in agree)
+            )
+        elif titles is Titles.UNKNOWN:
+            found = "pages" not in conflict and not (
+                self.ours.from_table and "abstract" in conflict
+            )
+        elif titles is Titles.EXTENDED:
+            found = bool(agree & {"authors", "abstract"}) and not conflict & {"pages", "abstract"}
+        else:
+            found = titles > Titles.COMPANIONS and self.same_range and "authors" in agree
+        return "doi" if found else None
 
-def _alike(ours: int, theirs: int) -> bool:
-    """Whether three quarters of two texts' words are shared, or one holds all the other's."""
-    shared, fewer = (ours & theirs).bit_count(), min(ours.bit_count(), theirs.bit_count())
-    return fewer > 0 and (4 * shared >= 3 * (ours | theirs).bit_count() or shared == fewer > 3)
+    def by_citation(self) -> str | None:
+        ours, theirs, titles, agree, conflict = self
+        located = {"volume", "pages"} <= agree or {"journal", "year", "pages"} <= agree
+        if "authors" in conflict or "pages" in conflict or titles < Titles.EXTENDED - 1:
+            return None
+        if "DOI" in conflict and not (self.same_range and titles is Titles.SAME):
+            return None
+        # A paper may be dated by its appearance online, a year before that in print.
+        if "year" in conflict and not (located and abs(ours.year - theirs.year) == 1):
+            return None
+        if titles is Titles.REWORDED:
+            return "authors and pages" if self.same_range and "authors" in agree else None
+        if titles is Titles.EXTENDED or not (ours.named and theirs.named):
+            found = located and "authors" in agree and "abstract" not in conflict
+            return "authors and pages" if found else None
+        if not located and conflict - {"issue"}:
+            return None
+        if " " not in ours.title and ours.title.isascii() and not (located or "abstract" in agree):
+            return None
+        if "year" in agree:
+            return "title and year"
+        if "abstract" in agree:
+            return "title and abstract"
+        return "title and pages" if located else None
 
+    def by_text(self) -> str | None:
+        """A record with few details is known again by its whole text, or by where it lay."""
+        ours, theirs = self.ours, self.theirs
+        if self.conflict - {"abstract"} or ours.pmid != theirs.pmid:
+            return None
+        if ours.text == theirs.text:
+            return "text"
+        # A new export may take an old one's file name.
+        alike = self.titles in (Titles.SAME, Titles.UNKNOWN) and "abstract" in self.agree
+        return "place" if ours.place == theirs.place != 0 and alike else None
 
-def _differ(ours: int, theirs: int) -> bool:
-    return bool(ours and theirs and ours != theirs)
-
-
-def _odd_doi(text: str) -> str:
-    found = re.search(r"10\.[0-9.]+/[!-~]+", text.lower())
-    return found[0].rstrip(".") if found else ""
-
-
-def _words(text: str) -> list[str]:
-    """The words of `text` without case, accents, markup or punctuation."""
-    text = tidy(text).casefold()
-    if not text.isascii():
-        text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
-    return _WORD.findall(text)
-
-
-def _bits(words: list[str], size: int) -> int:
-    return sum({1 << crc32(word.encode()) % size for word in words})
-
-
-def _hash(text: str) -> int:
-    """62 bits, which fit SQLite's integers and lie far above any PMID."""
-    digest = blake2b(text.encode("utf-8", "replace"), digest_size=8).digest()
-    return int.from_bytes(digest) >> 2 | 1 << 61 if text else 0
+    def is_unsure(self) -> bool:
+        ours, theirs, titles, agree, conflict = self
+        if "PMID" in agree:
+            return True
+        if titles is Titles.COMPANIONS or "PMID" in conflict:
+            return False
+        if "authors" in conflict:
+            return titles is Titles.SAME and ours.named and {"volume", "pages"} <= agree
+        if {"DOI", "abstract"} <= agree and "pages" not in conflict:
+            return True
+        if titles >= Titles.EXTENDED and ours.named and theirs.named:
+            near = abs(ours.year - theirs.year) <= 1 or not (ours.year and theirs.year)
+            return near and (titles is Titles.SAME or "authors" in agree)
+        return "authors" in agree and (self.same_range or "abstract" in agree) and "year" in agree

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -15,25 +16,33 @@ from pico_allen.record.annotations import (
     Annotation,
     ModelId,
     Phrases,
+    Segment,
     SentenceLabels,
     are_labels,
     is_span,
 )
 from pico_allen.record.contract import Json
 from pico_allen.record.facts import NOTICE, Fact, prevailing
+from pico_allen.record.screening import CHOICES, Decision, OtherCopy
 from pico_allen.record.source import Citation, Original, Source, as_text
 from pico_allen.text.abstract import Abstract
 from pico_allen.text.input_checks import wrong_type
+from pico_allen.text.segments import segments_of
 
 _ADDED_KEYS = frozenset(
     {"sentences", "offsets", "headings", "presplit", "models", "facts", contract.ORIGINS}
-    | {"not_english", "duplicate_of"}
+    | {"not_english", "duplicate_of", "other_copies"}
 ).union(*ANNOTATION_KEYS.values())
 _STANDARD_KEYS = frozenset({*Citation._fields, "abstract_id", "abstract", "text", "sections"})
 #: Standard keys that have no column of ours, and so stay among a JSON record's own fields.
 _UNSHOWN_KEYS = frozenset({"language", "volume", "issue", "pages", "publication_types"})
 _CITATION_TEXTS = ("title", "pmid", "doi", "journal", "language", "volume", "issue", "pages")
 _AFTER_HEADING = re.compile(r"(?:</\w+>|[\s:.*\]】–—]|-(?![0-9]))*")
+
+
+def _subject(fact: Fact) -> tuple[str, ...]:
+    """What a fact settles: its column, as far as its origin goes. Each notice stands alone."""
+    return fact.column, fact.origin, fact.text * (fact.kind == NOTICE)
 
 
 class Document:
@@ -53,6 +62,8 @@ class Document:
         self._json = record
         self.file: str | None = None
         self.place: str | None = None
+        #: Its key in the review that it was taken from.
+        self.study: int | None = None
         #: Whether it came as the output of an earlier labelling.
         self.came_labelled = self._is_labelled
 
@@ -89,7 +100,9 @@ class Document:
 
     def __getstate__(self) -> dict[str, Any]:
         """Workers send the JSON alone, since everything else is worked out from it."""
-        return {name: vars(self)[name] for name in ("_json", "file", "place", "came_labelled")}
+        return {
+            name: vars(self)[name] for name in ("_json", "file", "place", "study", "came_labelled")
+        }
 
     def fault(self, error: InputError) -> InputError:
         """`error`, with this record's file and place."""
@@ -146,6 +159,7 @@ class Document:
         """What its file gave it besides the standard keys, under the names that they had there."""
         found = self.source.flat_fields() if self.source else {}
         ours = _STANDARD_KEYS - _UNSHOWN_KEYS if not found else _STANDARD_KEYS
+        ours |= {"screening"} if self.decision else set()
         for key, value in self._json.items():
             if not (key in ours or key in _ADDED_KEYS or (key == "source" and self.source)):
                 found.setdefault(key, value)
@@ -173,6 +187,74 @@ class Document:
             self._json["not_english"] = True
         elif self.not_english:
             del self._json["not_english"]
+
+    def fill_from(self, other: Document) -> None:
+        """Take from another copy of the study whatever this one lacks, except for its text."""
+        ours, theirs, source = self.citation, other.citation, self.source
+        for key, value in other._json.items():
+            textual = key in _ADDED_KEYS or key in ("title", "abstract", "text", "sections")
+            if not (textual or key.startswith("gold_")) and self._json.get(key) in (None, "", []):
+                self._json[key] = value
+        if len(theirs.authors) > len(ours.authors):
+            self._json["authors"] = list(theirs.authors)
+        if ours.keywords and not {*theirs.keywords} <= {*ours.keywords}:
+            self._json["keywords"] = list(dict.fromkeys(ours.keywords + theirs.keywords))
+        if not {*theirs.publication_types} <= {*ours.publication_types}:
+            types = ours.publication_types + theirs.publication_types
+            self._json["publication_types"] = list(dict.fromkeys(types))
+        if source and other.source and source.format == other.source.format:
+            blanks = {k: v for k, v in other.source.fields.items() if not source.fields.get(k)}
+            if any(blanks.values()):
+                self.source = source._replace(fields={**source.fields, **blanks})
+        del self.citation
+
+    def take_title(self, other: Document) -> None:
+        """Take another copy's title, with its phrases. The facts must be worked out anew."""
+        self.forget_made_facts()
+        self._json["title"] = other.citation.title
+        if "title_phrases" in self._json:
+            self._json["title_phrases"] = other._json.get("title_phrases", [])
+        for name in ("citation", "text", "_annotations"):
+            vars(self).pop(name, None)
+
+    # Screening
+
+    @property
+    def decision(self) -> Decision | None:
+        """What the reviewer decided, or `None` if it has nothing to do with a review."""
+        given = self._json.get("screening")
+        if not (isinstance(given, Mapping) and given.get("decision", "") in (*CHOICES, None)):
+            return None
+        return Decision(given["decision"], as_text(given.get("reason")), as_text(given.get("note")))
+
+    @decision.setter
+    def decision(self, decision: Decision | None) -> None:
+        if self.decision is None and decision is not None and "screening" in self._json:
+            self._json["input screening"] = self._json.pop("screening")
+        if decision is not None:
+            self._json["screening"] = decision._asdict()
+        elif self.decision is not None:
+            del self._json["screening"]
+
+    @property
+    def other_copies(self) -> list[OtherCopy]:
+        """The records that were merged into it, and those that it may repeat."""
+        try:
+            return [OtherCopy(**item) for item in self._json.get("other_copies", ())]
+        except TypeError:
+            return []
+
+    @other_copies.setter
+    def other_copies(self, copies: Sequence[OtherCopy]) -> None:
+        if copies:
+            self._json["other_copies"] = [copy._asdict() for copy in copies]
+        elif self.other_copies:
+            del self._json["other_copies"]
+
+    def with_study(self) -> Json:
+        """Its JSON with its key as `study`. A user's own `study` becomes `input study`."""
+        theirs = {"input study": self._json["study"]} if "study" in self._json else {}
+        return self._json | theirs | {"study": self.study}
 
     # The text
 
@@ -339,6 +421,26 @@ class Document:
         ours = settled | {"models", "facts", "gold_labels"}
         self._json.update((key, value) for key, value in output.items() if key not in ours)
 
+    def set_annotation(self, slot: str, annotation: Annotation) -> None:
+        """Put in an annotation of the same text, whoever made the one that is there."""
+        annotations = {**self.annotations, slot: annotation}
+        contract.write_annotation(self._json, slot, annotation)
+        contract.write_makers(self._json, annotations, None)
+        del self._annotations
+
+    def correct_labels(self, slot: str, labels: Sequence[str | None]) -> None:
+        """Put in a person's `"labels"` or `"pico_labels"`, one or `None` for each sentence."""
+        old = self.annotations.get(slot)
+        if not isinstance(old, SentenceLabels):
+            raise InputError(f"the record has no sentence labels called {slot!r}")
+        if not are_labels(labels, len(self.sentences)):
+            raise InputError(f"give a label or null for each sentence ({len(self.sentences)})")
+        new = replace(old, labels=list(labels), probabilities=[], origin="user")
+        if not new.fits(old):
+            raise InputError(f"the labels are {', '.join(old.label_names)}")
+        runs = [Segment(*run, 1.0) for run in segments_of(new.best)]
+        self.set_annotation(slot, replace(new, probabilities=old.probabilities, segments=runs))
+
     def inherit_corrections(self, earlier: Document) -> bool:
         """Take over what a person said of an earlier copy, and say whether there was anything."""
         same_text = (self.citation.title, self.abstract, self.sentences) == (
@@ -350,8 +452,10 @@ class Document:
             for slot, each in earlier.annotations.items()
             if same_text and each.origin == "user" and slot not in mine
         }
-        settled = {fact.column for fact in self.facts or () if fact.lasts}
-        facts = [f for f in earlier.facts or () if f.lasts and f.column not in settled]
+        settled = {_subject(fact) for fact in self.facts or () if fact.lasts}
+        facts = [
+            fact for fact in earlier.facts or () if fact.lasts and _subject(fact) not in settled
+        ]
         for slot, annotation in annotations.items():
             contract.write_annotation(self._json, slot, annotation)
         if annotations:

@@ -6,24 +6,39 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from pico_allen.errors import InputError
 from pico_allen.files import PathLike, sqlite_uri
+from pico_allen.pipeline import copies
 
 APPLICATION_ID = int.from_bytes(b"PICO")
 FORMAT_VERSION = 2
 WAIT_SECONDS = 60.0
 
-#: The tables by which a study is known again. Format 1 had others in their place.
-STUDY_TABLES = """
+#: The tables that are new in format 2. Format 1 had another `studies`.
+#: A study's record holds its decision, which `decisions` repeats so that it can be counted.
+#: A copy with no body of its own is its study's record, which has never been changed.
+REVIEW_TABLES = f"""
     CREATE TABLE studies (
         id INTEGER PRIMARY KEY AUTOINCREMENT, year INTEGER, token_checksum INTEGER NOT NULL,
-        pmid INTEGER, traits BLOB NOT NULL);
-    CREATE INDEX studies_pmid ON studies (pmid) WHERE pmid IS NOT NULL;
-    CREATE TABLE study_keys (key INTEGER, study INTEGER, PRIMARY KEY (key, study)) WITHOUT ROWID;
-    CREATE INDEX study_keys_study ON study_keys (study)
+        revision INTEGER NOT NULL);
+    CREATE TABLE decisions (
+        study INTEGER PRIMARY KEY, turn INTEGER NOT NULL, decision TEXT NOT NULL,
+        reason TEXT NOT NULL, note TEXT NOT NULL);
+    CREATE INDEX decisions_turn ON decisions (turn);
+    CREATE TABLE earlier_decisions (
+        id INTEGER PRIMARY KEY, study INTEGER NOT NULL, turn INTEGER, body TEXT NOT NULL);
+    CREATE TABLE files (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, identity TEXT NOT NULL UNIQUE,
+        skipped INTEGER NOT NULL, finished INTEGER NOT NULL, messages TEXT NOT NULL);
+    {copies.TABLES};
+    CREATE INDEX copies_former_study ON copies (former_study) WHERE former_study IS NOT NULL;
+    CREATE TABLE copy_places (place INTEGER PRIMARY KEY, copy INTEGER NOT NULL);
+    CREATE TABLE unsure (
+        first INTEGER, second INTEGER, reason TEXT NOT NULL, settled INTEGER NOT NULL,
+        PRIMARY KEY (first, second)) WITHOUT ROWID
 """
 _SCHEMA = f"""
     PRAGMA application_id = {APPLICATION_ID};
@@ -32,7 +47,7 @@ _SCHEMA = f"""
     CREATE TABLE layers (
         number INTEGER PRIMARY KEY, field TEXT NOT NULL, overlay INTEGER NOT NULL,
         UNIQUE (field, overlay));
-    {STUDY_TABLES};
+    {REVIEW_TABLES};
     CREATE TABLE records (id INTEGER PRIMARY KEY, body BLOB NOT NULL);
     CREATE VIRTUAL TABLE tokens USING fts5 (
         text, year, content = '', tokenize = "ascii tokenchars '_.'");
@@ -46,6 +61,7 @@ _CAUSES = {
     sqlite3.SQLITE_READONLY: "cannot be written: the file or its folder is read-only",
     sqlite3.SQLITE_CANTOPEN: "cannot be opened; check the permissions of the file and its folder",
     sqlite3.SQLITE_FULL: "cannot be written: the disk is full",
+    sqlite3.SQLITE_IOERR: "cannot be read or written: the disk may be full, or disconnected",
 }
 
 
@@ -88,12 +104,19 @@ class Database:
         with self._explained():
             if not self._written:
                 self._set_journal("WAL", WAIT_SECONDS)
-                self.connection.execute("PRAGMA synchronous = NORMAL")
+                self.connection.execute("PRAGMA synchronous = FULL")
+                self.connection.execute("PRAGMA fullfsync = ON")  # macOS needs this as well.
                 self.connection.execute("PRAGMA cache_size = -65536")
                 self._written = True
             with self.connection:
                 self.connection.execute("BEGIN IMMEDIATE")
                 yield self.connection
+
+    def fold_in(self) -> None:
+        """Move what was written from the log into the file, unless a reader is in the way."""
+        # The write is safe in the log already, even if the disk has no room for this.
+        with suppress(sqlite3.OperationalError):
+            self.connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
 
     def close(self) -> None:
         """Close the connection, leaving one file."""
@@ -102,8 +125,9 @@ class Database:
                 self._written = False
                 # If others have the file open, the last of them folds the log back in.
                 self.connection.execute("PRAGMA busy_timeout = 200")
-                self.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
-                self._set_journal("DELETE", 0.2)
+                with suppress(sqlite3.OperationalError):  # On a full disk, the log stays.
+                    self.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+                    self._set_journal("DELETE", 0.2)
 
     def _prepare_path(self, create: bool) -> None:
         try:
@@ -138,6 +162,9 @@ class Database:
                     raise
 
     def _start(self, create: bool) -> None:
+        # A read first rolls back a creation that was killed, which leaves the file empty.
+        if create and Path(f"{self._path}-journal").exists():
+            self.connection.execute("PRAGMA user_version").fetchall()
         if create and not self._path.stat().st_size:
             with self.connection:
                 self.connection.execute("BEGIN IMMEDIATE")

@@ -32,6 +32,8 @@ class Hit:
         in order and do not overlap.
     title_matches : `list[tuple[int, int]]`
         The same for the title.
+    study : `int`, optional
+        The study's key in its review.
     """
 
     record: dict[str, Any]
@@ -39,6 +41,7 @@ class Hit:
     sentences: list[int]
     matches: list[Span]
     title_matches: list[Span]
+    study: int | None = None
 
     @property
     def document(self) -> Document:
@@ -77,9 +80,8 @@ def make_hit(document: Document, score: float, terms: list[Term]) -> Hit:
         else:
             matches += spans
             sentences.add(passage.sentence)
-    return Hit(
-        document.to_json(), score, sorted(sentences), _merged(matches), _merged(title_matches)
-    )
+    spans_found = _merged(matches), _merged(title_matches)
+    return Hit(document.to_json(), score, sorted(sentences), *spans_found, document.study)
 
 
 def _occurrences(term: Term, texts: list[str], stems: list[str]) -> Iterator[Span]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import groupby, islice
 from typing import Any, Self
@@ -18,6 +18,9 @@ from pico_allen.record.document import Document
 from pico_allen.record.source import Withdrawal
 from pico_allen.review.database import Database
 from pico_allen.review.hits import Hit, make_hit, wanted_terms
+from pico_allen.review.holdings import Holdings
+from pico_allen.review.intake import Intake
+from pico_allen.review.migration import migrate
 from pico_allen.review.query import parse
 from pico_allen.review.search_fields import PICO_FIELDS, ROLE_FIELDS, in_order
 from pico_allen.review.store import Store, pack
@@ -92,14 +95,17 @@ class Index:
     def add(self, records: Iterable[Mapping[str, Any] | Document]) -> int:
         """
         Store labelled records, and return how many were given. A study that is already there
-        is updated. Each batch of a few hundred is stored whole or not at all.
+        is merged with its new copy. Each batch of a few hundred is stored whole or not at all.
         """
+        return self._add(records, Intake())
+
+    def _add(self, records: Iterable[Mapping[str, Any] | Document], intake: Intake) -> int:
         packed = (_checked(record, number) for number, record in enumerate(records, 1))
         total = 0
         # A batch is gathered first, so that no lock is held while `records` runs a model.
         while batch := list(islice(packed, _BATCH_SIZE)):
             with self._writing() as store:
-                outcomes = [store.put(record, body) for record, body in batch]
+                outcomes = intake.put(Holdings(store), batch)
             self.changes.update(outcomes)
             total += len(batch)
         return total
@@ -109,18 +115,18 @@ class Index:
         listed = [pmids] if isinstance(pmids, str | int) else pmids
         cleaned = [as_pmid(str(pmid)) for pmid in listed]
         with self._writing() as store:
-            deleted = sum(store.delete(int(pmid)) for pmid in cleaned if pmid)
+            deleted = sum(Holdings(store).withdraw(int(pmid)) for pmid in cleaned if pmid)
         self.changes["deleted"] += deleted
         return deleted
 
-    def take(self, items: Iterable[Document | Withdrawal]) -> None:
+    def take(self, items: Iterable[Document | Withdrawal], intake: Intake | None = None) -> None:
         """The pipeline's sink: add the documents and delete the withdrawn PMIDs, in order."""
         stream: Iterable[Any] = items
         for withdrawn, group in groupby(stream, lambda item: isinstance(item, Withdrawal)):
             if withdrawn:
                 self.delete(item.pmid for item in group)
             else:
-                self.add(group)
+                self._add(group, intake or Intake())
 
     def search(self, query: str, *, limit: int | None = 20, offset: int = 0) -> list[Hit]:
         """The best `limit` hits after the first `offset`. Ties keep the order of adding."""
@@ -177,7 +183,7 @@ class Index:
                 rows = connection.execute(_RANKED, (_match(query, store), *window))
             return self._stream(array("q", (row[0] for row in rows)))
 
-    def _stream(self, studies: array[int]) -> Iterator[Document]:
+    def _stream(self, studies: Sequence[int]) -> Iterator[Document]:
         for start in range(0, len(studies), 64):
             with self._reading() as (_, store):
                 records = [store.document(study) for study in studies[start : start + 64]]
@@ -192,7 +198,7 @@ class Index:
     def _writing(self) -> Iterator[Store]:
         with self._database.writing() as connection:
             store = Store(connection, self._database.name)
-            store.migrate()
+            migrate(store)
             yield store
 
 

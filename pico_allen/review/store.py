@@ -1,4 +1,4 @@
-"""Reads and changes an index's tables, inside one transaction."""
+"""Reads and changes each study's record and its tokens, inside one transaction."""
 
 from __future__ import annotations
 
@@ -6,18 +6,20 @@ import hashlib
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from functools import cached_property
 
 from pico_allen.errors import InputError
-from pico_allen.extraction import with_facts
-from pico_allen.pipeline.same_study import MOST_NAMESAKES, Traits, describe, find_study
 from pico_allen.record.document import Document
 from pico_allen.record.schemes import SCHEMES
-from pico_allen.review.database import FORMAT_VERSION, STUDY_TABLES
 from pico_allen.review.passages import Layer, passages_of, possible_layers
 from pico_allen.review.tokens import text_tokens, year_tokens
 
 _BUNDLED = {scheme.name for scheme in SCHEMES}
+
+
+class NotFound(InputError):
+    """A study, a copy or a file that the review does not have."""
 
 
 def pack(document: Document) -> bytes:
@@ -26,6 +28,11 @@ def pack(document: Document) -> bytes:
         return zlib.compress(json.dumps(document.to_json(), separators=(",", ":")).encode(), 1)
     except (TypeError, ValueError) as error:
         raise InputError(f"cannot be stored as JSON: {error}") from None
+
+
+def storable(text: str) -> str:
+    """`text` without the halves of surrogate pairs, which JSON allows and SQLite does not."""
+    return text.encode("utf-8", "replace").decode()
 
 
 def describe_models(models: Mapping[str, str]) -> str:
@@ -37,20 +44,37 @@ class Store:
     """The tables of the index `name`, as the open transaction of `connection` sees them."""
 
     def __init__(self, connection: sqlite3.Connection, name: str) -> None:
+        self.connection = connection
+        self.name = name
         self._execute = connection.execute
-        self._name = name
+        self.version: int = self._execute("PRAGMA user_version").fetchone()[0]
         rows = self._execute("SELECT field, overlay, number FROM layers ORDER BY number")
         self.layers = {Layer(field, bool(overlay)): number for field, overlay, number in rows}
-        row = self._execute("SELECT value FROM settings WHERE name = 'models'").fetchone()
-        self.models: dict[str, str] | None = json.loads(row[0]) if row else None
+        self.models: dict[str, str] | None = json.loads(self.setting("models") or "null")
+
+    def setting(self, name: str) -> str:
+        """A text that is kept with the records, or `""`."""
+        row = self._execute("SELECT value FROM settings WHERE name = ?", (name,)).fetchone()
+        return row[0] if row else ""
+
+    def set_setting(self, name: str, value: str) -> None:
+        self._execute("REPLACE INTO settings VALUES (?, ?)", (name, storable(value)))
+
+    def unpack(self, body: bytes) -> Document:
+        """The document that `pack` gave this for."""
+        try:
+            return Document(json.loads(zlib.decompress(body)))
+        except zlib.error:
+            raise self._damaged() from None
 
     def document(self, study: int) -> Document | None:
         """The record stored for `study`, if it is still there."""
         row = self._execute("SELECT body FROM records WHERE id = ?", (study,)).fetchone()
-        try:
-            return Document(json.loads(zlib.decompress(row[0]))) if row else None
-        except zlib.error:
-            raise self._damaged() from None
+        if row is None:
+            return None
+        document = self.unpack(row[0])
+        document.study = study
+        return document
 
     def existing_document(self, study: int) -> Document:
         """The record of a study that this transaction has found."""
@@ -58,68 +82,66 @@ class Store:
             raise self._damaged()
         return record
 
-    def put(self, document: Document, body: bytes) -> str:
-        """Store a document, packed as `body`, and say if it was "added", "updated" or "kept"."""
-        self._accept_models(document.models)
-        traits, keys = describe(document)
-        study, outcome = None, "added"
-        if match := find_study(traits, keys, self._under):
-            study, traits = match.study, match.traits.filled_from(traits)
-            stored = self.existing_document(study)
-            # A bare citation from one export must not wipe out the abstract from another.
-            if stored.abstract.strip() and not document.abstract.strip():
-                document, outcome = stored, "kept"
-            else:
-                outcome = "updated"
-                if document.inherit_corrections(stored):
-                    with_facts(document)
-                if stored.duplicate_of is None:
-                    # It takes its original's place, so whoever filters out duplicates must keep it.
-                    document.duplicate_of = None
-            body = pack(document)
+    def insert(self, document: Document, body: bytes, study: int | None = None) -> int:
+        """Store a new study, whose record is packed as `body`, and return its key."""
         columns = self._tokens(document)
-        checksum = _checksum(columns)
-        unchanged = study is not None and self._stored_checksum(study) == checksum
-        if study is not None and not unchanged:
+        row = (study, document.citation.year_number, _checksum(columns), self._revision)
+        study = self._execute("INSERT INTO studies VALUES (?, ?, ?, ?)", row).lastrowid or 0
+        self._execute("INSERT INTO records VALUES (?, ?)", (study, body))
+        self._insert_tokens(study, columns)
+        if document.decision:
+            self._list_decision(study, document)
+        return study
+
+    def update(self, study: int, document: Document, *, revised: bool = True) -> None:
+        """Replace a study's record. It is not `revised` if only its decision has changed."""
+        columns = self._tokens(document)
+        if (checksum := _checksum(columns)) != self._stored_checksum(study):
             self._remove_tokens(study)
-        study = self._list(study, document, checksum, traits, keys)
-        self._execute("REPLACE INTO records VALUES (?, ?)", (study, body))
-        if not unchanged:
             self._insert_tokens(study, columns)
-        return outcome
+        self._execute(
+            "UPDATE studies SET year = ?, token_checksum = ?, revision = coalesce(?, revision) "
+            "WHERE id = ?",
+            (document.citation.year_number, checksum, self._revision if revised else None, study),
+        )
+        self._execute("UPDATE records SET body = ? WHERE id = ?", (pack(document), study))
+        self._list_decision(study, document)
 
-    def migrate(self) -> None:
-        """Bring a format 1 index up to date. No record is changed, merged or dropped."""
-        if self._execute("PRAGMA user_version").fetchone()[0] == FORMAT_VERSION:
+    def remove(self, study: int) -> None:
+        """Remove a study. Its copies are the caller's to deal with."""
+        self._remove_tokens(study)
+        self._execute("DELETE FROM studies WHERE id = ?", (study,))
+        self._execute("DELETE FROM records WHERE id = ?", (study,))
+        self._execute("DELETE FROM decisions WHERE study = ?", (study,))
+        _ = self._revision
+
+    @cached_property
+    def _revision(self) -> int:
+        """This transaction's number, among those that have changed a record."""
+        revision = int(self.setting("revision") or 0) + 1
+        self.set_setting("revision", str(revision))
+        return revision
+
+    def _list_decision(self, study: int, document: Document) -> None:
+        """Keep `decisions` in step. One keeps its turn while only its reason or note changes."""
+        if not (document.decision and document.decision.decision):
+            self._execute("DELETE FROM decisions WHERE study = ?", (study,))
             return
-        self._execute("DROP INDEX studies_pmid")
-        self._execute("ALTER TABLE studies RENAME TO old_studies")
-        for statement in STUDY_TABLES.split(";"):
-            self._execute(statement)
-        # A study may have been known by an identifier that only an earlier copy of it had.
-        for study, pmid, doi in self._execute("SELECT id, pmid, doi FROM old_studies"):
-            document = self.existing_document(study)
-            self._list(study, document, 0, *describe(document, pmid or "", doi or ""))
-        self._execute("DROP TABLE old_studies")
-        self._rebuild_tokens()  # Format 1 has the words of headings such as "Results." in it.
-        self._execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-
-    def delete(self, pmid: int) -> int:
-        """Remove the study with this PMID, and say how many there were."""
-        rows = self._execute("SELECT id FROM studies WHERE pmid = ?", (pmid,)).fetchall()
-        for (study,) in rows:
-            self._remove_tokens(study)
-            self._execute("DELETE FROM studies WHERE id = ?", (study,))
-            self._execute("DELETE FROM study_keys WHERE study = ?", (study,))
-            self._execute("DELETE FROM records WHERE id = ?", (study,))
-        return len(rows)
+        self._execute(
+            "INSERT INTO decisions VALUES (?, (SELECT coalesce(max(turn), 0) + 1 FROM decisions), "
+            "?, ?, ?) ON CONFLICT DO UPDATE SET reason = excluded.reason, note = excluded.note, "
+            "turn = iif(decision = excluded.decision, turn, excluded.turn), "
+            "decision = excluded.decision",
+            (study, *(storable(text or "") for text in document.decision)),
+        )
 
     def _damaged(self) -> InputError:
-        return InputError("is damaged; index the records again into a new file", self._name)
+        return InputError("is damaged; index the records again into a new file", self.name)
 
-    def _accept_models(self, models: dict[str, str]) -> None:
+    def accept_models(self, models: dict[str, str]) -> None:
+        """Raise unless records labelled by `models` belong with those that are here."""
         if self.models is None:
-            self._execute("INSERT INTO settings VALUES ('models', ?)", (json.dumps(models),))
+            self.set_setting("models", json.dumps(models))
             self.models = models
         # Checksums decide, as an archive is still the same model under another file name. But
         # the bundled models change between releases, and each record names its own.
@@ -129,27 +151,8 @@ class Store:
             raise InputError(
                 f"holds records labelled by other models ({describe_models(self.models)}) than "
                 f"these ({describe_models(models)}); use the same models, or a new index",
-                self._name,
+                self.name,
             )
-
-    def _under(self, key: int) -> Iterator[tuple[int, Traits]]:
-        query = "SELECT id, traits FROM study_keys JOIN studies ON id = study WHERE key = ? LIMIT ?"
-        for study, traits in self._execute(query, (key, MOST_NAMESAKES)).fetchall():
-            yield study, Traits.unpack(traits)
-
-    def _list(
-        self,
-        study: int | None,
-        document: Document,
-        checksum: int,
-        traits: Traits,
-        keys: dict[str, int],
-    ) -> int | None:
-        row = (study, document.citation.year_number, checksum, traits.pmid or None, traits.pack())
-        study = self._execute("REPLACE INTO studies VALUES (?, ?, ?, ?, ?)", row).lastrowid
-        for key in keys.values():
-            self._execute("INSERT OR IGNORE INTO study_keys VALUES (?, ?)", (key, study))
-        return study
 
     def _tokens(self, document: Document) -> tuple[str, str]:
         passages = list(passages_of(document))
@@ -171,13 +174,14 @@ class Store:
         # Another Python, with other Unicode tables, may cut a rare character differently.
         columns = self._tokens(self.existing_document(study))
         if _checksum(columns) != self._stored_checksum(study):
-            self._rebuild_tokens()
+            self.rebuild_tokens()
         self._execute(
             "INSERT INTO tokens (tokens, rowid, text, year) VALUES ('delete', ?, ?, ?)",
             (study, *columns),
         )
 
-    def _rebuild_tokens(self) -> None:
+    def rebuild_tokens(self) -> None:
+        """Cut every record into tokens anew."""
         self._execute("INSERT INTO tokens (tokens) VALUES ('delete-all')")
         for (study,) in self._execute("SELECT id FROM records ORDER BY id"):
             columns = self._tokens(self.existing_document(study))

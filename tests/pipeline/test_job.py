@@ -23,7 +23,9 @@ def test_files_become_one_output_with_duplicates_marked(run_label, export, outpu
     assert output("again.jsonl") == output("out.jsonl")
 
     run_label("a.ris b.jsonl --output-file out.jsonl --deduplicate")
-    assert output("out.jsonl") == [first, third]
+    merged, last = output("out.jsonl")
+    assert [each["file"] for each in merged.pop("other_copies")] == ["a.ris", "b.jsonl"]
+    assert [merged, last] == [first, third]
     assert "3 read, 2 labelled, 0 without abstract, 1 duplicate" in capsys.readouterr().out
 
 

@@ -20,21 +20,21 @@ ZINC = ("METHODS", "We gave zinc.")
 WRITER = """
 import itertools, json, sys
 from pico_allen.search import Index
-from pico_allen.review.store import Store
+from pico_allen.review.holdings import Holdings
 
 path, record, mode = sys.argv[1], json.loads(sys.argv[2]), sys.argv[3]
-put = Store.put
+put = Holdings.put
 
-def stalling(store, record, body):
+def stalling(store, record, *rest):
     if record.citation.pmid == "500":
         store._execute("PRAGMA cache_size = 1")
         store._execute("INSERT INTO settings VALUES ('ballast', zeroblob(2000000))")
         print("stalled", flush=True)
         sys.stdin.read()
-    return put(store, record, body)
+    return put(store, record, *rest)
 
 if mode == "stall":
-    Store.put = stalling
+    Holdings.put = stalling
 with Index(path) as index:
     index.add(record | {"pmid": number} for number in itertools.count(1))
 """

@@ -67,8 +67,8 @@ def test_a_phrase_across_sentences_is_cut_at_their_edge(index, make_record):
         ({"pmid": "7", "doi": "10.1/a"}, {"pmid": "7", "doi": "10.1/b"}, HONEY),
         ({"pmid": "7", "doi": "10.1/A"}, {"doi": "https://doi.org/10.1/a"}, HONEY),
         (
-            {"doi": "10.1/a", "title": "Zinc pour le rhume des adultes"},
             {"doi": "10.1/a", "title": "Zinc for colds in adults"},
+            {"doi": "10.1/a", "title": "Zinc for colds in adults: a trial"},
             ZINC_CORRECTED,
         ),
         ({"id": "x", "title": "Zinc"}, {"id": "x", "title": "ZINC"}, HONEY),
@@ -80,7 +80,7 @@ def test_the_same_study_is_updated(index, make_record, first, second, row):
     newer = make_record(row, year=None, **second)
     index.add([make_record(ZINC, **first), make_record(("METHODS", "Later."))])
     assert index.add([newer]) == 1
-    assert (len(index), next(index.records())) == (2, newer)
+    assert (len(index), next(index.records())) == (2, make_record(row, **first) | newer)
     assert index.count("adults NOT title:adults") == (row == ZINC)
     assert index.changes == {"added": 2, "updated": 1}
 
@@ -120,7 +120,7 @@ def test_a_record_with_both_identifiers_never_joins_two_studies(index, make_reco
 def test_a_copy_without_pmid_or_abstract_loses_neither(index, make_record):
     full = make_record(ZINC, doi="10.1/a")
     index.add([make_record(HONEY, pmid="7", doi="10.1/a"), full, make_record(doi="10.1/a")])
-    assert (list(index.records()), index.changes["kept"]) == ([full], 1)
+    assert (list(index.records()), index.changes["kept"]) == ([full | {"pmid": "7"}], 1)
     assert (index.delete(["7", "8"]), len(index), index.count("zinc")) == (1, 0, 0)
 
 

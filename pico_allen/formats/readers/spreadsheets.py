@@ -45,6 +45,7 @@ def read_entries(chunks: Iterator[bytes], reading: Reading) -> Iterator[Entry]:
             for sheet in workbook.sheets_metadata
             if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
             if (rows := _rows(workbook.get_sheet_by_name(sheet.name)))
+            if rows[0][1][:3] != ["Evidence row", "Status", "Reason"]  # Our own list of merges.
         }
     headers = {
         name: find_header([cells for _, cells in rows[:HEADER_SEARCH]], reading)

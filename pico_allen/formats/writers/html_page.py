@@ -115,6 +115,8 @@ def _article(document: Document) -> Iterator[str]:
     size = row["Sample size"]
     size = size and (f"n = {size:,}" if isinstance(size, int) else f"n = {size}")
     facts = [f"<span>{_escape(fact)}</span>" for fact in (row["Study design"], size) if fact]
+    if decided := " · ".join(filter(None, document.decision or ())):
+        facts.insert(0, f"<span>{_escape(decided)}</span>")
     if row["Flags"]:
         facts.append(f'<span class="flag">{_escape(row["Flags"])}</span>')
     if facts:

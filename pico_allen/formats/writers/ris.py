@@ -16,6 +16,7 @@ from pico_allen.formats.writers.shared.evidence_row import (
     evidence_row,
 )
 from pico_allen.record.document import Document
+from pico_allen.record.screening import DECISION_COLUMNS
 from pico_allen.record.source import as_text
 
 Tags = list[tuple[str, str]]
@@ -35,6 +36,8 @@ _DETAILS = {
     "EP": ("pageend", "endpage", "lastpage", "ep"),
     "SN": ("issn", "sn", "%@"),
 }
+_LENT = ("TI", "AU", "PY", "DO", "UR", "KW")
+_SAME_AS = {"T1": "TI", "A1": "AU", "Y1": "PY"}
 
 
 def write(documents: Iterable[Document], path: Path) -> None:
@@ -58,6 +61,10 @@ def _tags(document: Document) -> Tags:
         tags = [
             (tag, collapse(value)) for tag, value in _standard_tags(document, row, fields) if value
         ]
+    elif any(each.merged for each in document.other_copies):  # Another copy may have lent these.
+        present = {_SAME_AS.get(tag, tag) for tag, value in tags if value}
+        lent = [pair for pair in _standard_tags(document, row, fields) if pair[0] not in present]
+        tags += [(tag, collapse(value)) for tag, value in lent if value and tag in _LENT]
     kind = next((value for tag, value in tags if tag == "TY"), "JOUR")
 
     written = {collapse(value) for _, value in tags}
@@ -68,7 +75,7 @@ def _tags(document: Document) -> Tags:
         # A short value, such as a screening decision of 1, may equal the volume by chance.
         and (text not in written or len(text) < 20)
     ]
-    shown = {*_FINDINGS, *(fact.column for fact in document.facts or ())}
+    shown = {*_FINDINGS, *DECISION_COLUMNS, *(fact.column for fact in document.facts or ())}
     if document.phrases is None:  # The sentence labels are all that this model found.
         shown |= row.keys() - _FIXED_COLUMNS
     names = [name for name in row if name in shown]

@@ -14,6 +14,7 @@ from xlsxwriter.exceptions import FileCreateError
 from pico_allen.errors import InputError
 from pico_allen.formats.writers.shared.evidence_row import ELEMENTS, TRAILING_COLUMNS
 from pico_allen.formats.writers.shared.evidence_table import Cell, Column, evidence_table
+from pico_allen.formats.writers.shared.merges_sheet import MergesSheet
 from pico_allen.record.document import Document
 from pico_allen.record.schemes import PHRASES
 from pico_allen.scratch import temporary_directory
@@ -43,6 +44,8 @@ class _Slot(NamedTuple):
 
 def write(documents: Iterable[Document], path: Path) -> None:
     """Write the table, on as many sheets as its rows need."""
+    merges = MergesSheet()
+    documents = merges.noting(documents)
     with evidence_table(documents) as (columns, rows), temporary_directory() as folder:
         slots = [
             _Slot(column, source, part, _width(column))
@@ -60,6 +63,7 @@ def write(documents: Iterable[Document], path: Path) -> None:
         for number, first in enumerate(rows, 2):
             rest = islice(rows, ROWS_PER_SHEET - 1)
             _write_sheet(book, f"Evidence {number}", slots, chain([first], rest))
+        merges.write(book, _write_text)
         try:
             book.close()
         except FileCreateError as error:

@@ -8,6 +8,7 @@ from urllib.parse import quote
 from pico_allen.record.document import Document
 from pico_allen.record.facts import CELL, COLUMNS, NOTICE, NOTICES, PHRASE_LABELS, Fact
 from pico_allen.record.schemes import PHRASES, ROLES, Label, reading_order, spell_out
+from pico_allen.record.screening import DECISION_COLUMNS
 from pico_allen.record.source import Citation, as_text
 
 Row = dict[str, str | int]
@@ -28,7 +29,9 @@ CITATION_COLUMNS = ("Authors", "Year", "Journal", "Keywords", "DOI", "PMID", "ID
 TRAILING_COLUMNS = ("Flags", "Citation", *CITATION_COLUMNS, "Source file", "Source record")
 
 #: Matches the flags that a row is given, as against those that a person adds.
-OUR_FLAG = re.compile("|".join(("No abstract|Not English|Duplicate of record .*", *NOTICES)))
+OUR_FLAG = re.compile(
+    "|".join(("No abstract|Not English|(?:Duplicate of|May repeat) record .*", *NOTICES))
+)
 
 _DOI = re.compile(r"10\.\d{4,9}/\S+")
 _WEB_ADDRESS = re.compile(r"https?://[\w.-]+(?::\d+)?(?:[/?#][^\s\"<>\\]*)?", re.ASCII | re.I)
@@ -46,6 +49,8 @@ def evidence_row(document: Document) -> Row:
     citation, source = document.citation, document.source
     row: Row = {"Study": _short_citation(citation), "Title": citation.title}
     row["Link"] = _link(document)
+    if decision := document.decision:
+        row |= {name: text or "" for name, text in zip(DECISION_COLUMNS, decision, strict=True)}
     row |= _fact_cells(document) | _best_sentence_cells(document)
     row |= _role_cells(document, taken={name.casefold() for name in (*row, *TRAILING_COLUMNS)})
     row |= {
@@ -139,6 +144,8 @@ def _flags(document: Document) -> list[str]:
         flags.append("Not English")
     if first := document.duplicate_of:
         flags.append(f"Duplicate of record {first.position} in {first.file}")
+    doubts = (each for each in document.other_copies if not each.merged)
+    flags += (f"May repeat record {each.position} in {each.file}" for each in doubts)
     return flags
 
 
