@@ -170,7 +170,7 @@ def test_no_cell_of_a_workbook_is_a_formula_or_markup(tmp_path, combined):
 def test_formulas_in_csv_get_an_apostrophe_and_numbers_do_not(tmp_path, combined):
     texts = [*FORMULAS[:6], "-1.5"]
     write([combined({"=head": text}) for text in texts], path := tmp_path / "table.csv")
-    expected = [*(f"'{text}" for text in FORMULAS[:6]), "-1.5"]
+    expected = [*(f"'{text}" for text in FORMULAS[:5]), "'\t'=1", "-1.5"]
     assert [row["'=head"] for row in read_table(path)] == expected
 
 
