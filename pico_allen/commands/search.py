@@ -4,8 +4,9 @@ Search an index by role.
 For example: allennlp search review.db 'objective:covid-19 AND methods:remdesivir'
 
 The fields are background, objective, methods, results, conclusions, population, intervention,
-outcome, title and year (year:2015..2020), or a custom model's labels. A query may use AND, OR,
-NOT, brackets, "phrases", prefix* and field:(a OR b).
+comparator and outcome, or a custom model's labels; and title, year (year:2015..2020), design,
+author, journal, keyword, pmid, doi and decision. A query may use AND, OR, NOT, brackets,
+"phrases", prefix*, =exact, a NEAR/3 b and field:(a OR b).
 """
 
 from __future__ import annotations
@@ -37,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Show, count or write the hits. The total goes to standard error."""
-    from pico_allen.review.hit_text import describe
+    from pico_allen.review.hit_text import describe, describe_wider
     from pico_allen.review.index import Index
 
     with Index(args.index) as index:
@@ -62,5 +63,7 @@ def run(args: argparse.Namespace) -> None:
                 print(text.encode(encoding, "replace").decode(encoding), end="\n\n")
             if len(hits) < total:
                 summary += f", {len(hits)} shown; use --limit or --output-file for more"
+        if wider := index.without_fields(args.query):
+            summary += f"\n{describe_wider(wider)}"
     sys.stdout.flush()
     print(summary, file=sys.stderr)

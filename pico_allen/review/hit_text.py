@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pico_allen.record.schemes import spell_out
 from pico_allen.record.source import Citation
 from pico_allen.review.hits import Hit, Span
+from pico_allen.review.index import Wider
 
 # A record must not be able to move the cursor, recolour the screen or reverse the text.
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
@@ -27,6 +28,14 @@ def describe(hit: Hit, rank: int, *, bold: bool) -> str:
         headed = text.casefold().startswith(f"{role.casefold()}:")
         lines.append(f"{role}: {text}" if role and not headed else text)
     return "\n   ".join(filter(None, lines))
+
+
+def describe_wider(wider: Wider) -> str:
+    """How many more records match without the fields, and the query that shows them."""
+    if not wider.more:
+        return "No more records match without the fields"
+    records = "record matches" if wider.more == 1 else "records match"
+    return f"{wider.more} more {records} without the fields: {_printable(wider.query)}"
 
 
 def _citation(citation: Citation) -> str:

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from pico_allen.record.document import Document
+from pico_allen.review.matcher import Matcher, Span
 from pico_allen.review.passages import passages_of
-from pico_allen.review.query import And, Node, Not, Or, Term
-from pico_allen.review.words import find_words, words_and_stems
+from pico_allen.review.query import parse_keywords
+from pico_allen.review.query_tree import Near, Term, wanted_terms
+from pico_allen.review.words import find_words
 
-Span = tuple[int, int]
+__all__ = ["Hit", "Span", "find_keywords", "make_hit", "wanted_terms"]
 
 
 @dataclass(frozen=True)
@@ -49,29 +51,14 @@ class Hit:
         return Document.from_json(self.record)
 
 
-def wanted_terms(node: Node, negated: bool = False) -> Iterator[Term]:
-    """The terms of a query whose presence counts in a record's favour."""
-    if isinstance(node, Term) and not negated:
-        yield node
-    elif isinstance(node, Not):
-        yield from wanted_terms(node.part, not negated)
-    elif isinstance(node, And | Or):
-        for part in node.parts:
-            yield from wanted_terms(part, negated)
-
-
-def make_hit(document: Document, score: float, terms: list[Term]) -> Hit:
+def make_hit(document: Document, score: float, terms: Iterable[Term | Near] | Matcher) -> Hit:
     """The hit for `document`, with every place where one of `terms` occurs in its own field."""
+    matcher = terms if isinstance(terms, Matcher) else Matcher(terms)
     sentences = set()
     matches: list[Span] = []
     title_matches: list[Span] = []
     for passage in passages_of(document):
-        applicable = [term for term in terms if term.covers(passage.layer)]
-        if not applicable:
-            continue
-        texts, stems = words_and_stems(passage.text)
-        places = [place for term in applicable for place in _occurrences(term, texts, stems)]
-        if not places:
+        if passage.start is None or not (places := matcher.places(passage)):
             continue
         words, start = find_words(passage.text), passage.start
         spans = [(start + words[first].start, start + words[last].end) for first, last in places]
@@ -84,23 +71,9 @@ def make_hit(document: Document, score: float, terms: list[Term]) -> Hit:
     return Hit(document.to_json(), score, sorted(sentences), *spans_found, document.study)
 
 
-def _occurrences(term: Term, texts: list[str], stems: list[str]) -> Iterator[Span]:
-    """The indices of the first and the last word of each occurrence."""
-    wanted = [word.stem for word in term.words]
-    has_star = any(term.starred)
-    if not has_star and wanted[0] not in stems:
-        return
-    for first in range(len(stems) - len(wanted) + 1):
-        end = first + len(wanted)
-        if stems[first:end] == wanted or (has_star and _fits_as_written(term, texts[first:end])):
-            yield first, end - 1
-
-
-def _fits_as_written(term: Term, texts: list[str]) -> bool:
-    return all(
-        text.startswith(word.text) if starred else text == word.text
-        for text, word, starred in zip(texts, term.words, term.starred, strict=True)
-    )
+def find_keywords(document: Document, keywords: str) -> Hit:
+    """Where a search would find each of `keywords`, such as "zinc, honey*, heart failure"."""
+    return make_hit(document, 0.0, parse_keywords(keywords))
 
 
 def _merged(spans: Iterable[Span]) -> list[Span]:

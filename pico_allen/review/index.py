@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import groupby, islice
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from pico_allen.errors import InputError
 from pico_allen.extraction import with_facts
@@ -17,22 +17,26 @@ from pico_allen.formats.readers.shared.citations import as_pmid
 from pico_allen.record.document import Document
 from pico_allen.record.source import Withdrawal
 from pico_allen.review.database import Database
-from pico_allen.review.hits import Hit, make_hit, wanted_terms
 from pico_allen.review.holdings import Holdings
 from pico_allen.review.intake import Intake
 from pico_allen.review.migration import migrate
+from pico_allen.review.hits import Hit, make_hit
+from pico_allen.review.matcher import Matcher
 from pico_allen.review.query import parse
-from pico_allen.review.search_fields import PICO_FIELDS, ROLE_FIELDS, in_order
+from pico_allen.review.query_tree import Node, as_text, wanted_terms, widened
+from pico_allen.review.search_fields import USUAL_FIELDS, in_order
+from pico_allen.review.searcher import Searcher, Verdicts
 from pico_allen.review.store import Store, pack
-from pico_allen.review.tokens import EVERYTHING, expression
 
 _BATCH_SIZE = 256
 _LARGEST_INTEGER = 2**63 - 1
-# FTS5's bm25 is negative. The year column has no weight.
-_RANKED = """
-    SELECT rowid, -bm25(tokens, 1.0, 0.0) AS score FROM tokens WHERE tokens MATCH ?
-    ORDER BY score DESC, rowid LIMIT ? OFFSET ?
-"""
+
+
+class Wider(NamedTuple):
+    """A query without its fields, and how many more records it finds."""
+
+    query: str
+    more: int
 
 
 class Index:
@@ -65,6 +69,7 @@ class Index:
     def __init__(self, path: PathLike, *, create: bool = False) -> None:
         self._database = Database(path, create)
         self.changes: Counter[str] = Counter()
+        self._verdicts: tuple[object, Verdicts] = None, {}
 
     def __enter__(self) -> Self:
         return self
@@ -130,32 +135,36 @@ class Index:
 
     def search(self, query: str, *, limit: int | None = 20, offset: int = 0) -> list[Hit]:
         """The best `limit` hits after the first `offset`. Ties keep the order of adding."""
-        with self._reading() as (connection, store):
-            node = parse(query, _fields(store))
-            terms = list(wanted_terms(node))
-            parameters = (expression(node, store.layers), *_window(limit, offset))
-            rows = connection.execute(_RANKED, parameters).fetchall()
+        with self._searching(query) as (searcher, node, store):
+            rows = searcher.ranked(node, *_window(limit, offset))
             found = [(store.existing_document(study), score) for study, score in rows]
-        return [make_hit(record, score, terms) for record, score in found]
+        matcher = Matcher(wanted_terms(node))
+        return [make_hit(record, score, matcher) for record, score in found]
 
     def count(self, query: str | None = None) -> int:
         """The number of hits, or with no query, of records."""
         if query is None:
             return len(self)
-        with self._reading() as (connection, store):
-            statement = "SELECT count(*) FROM tokens WHERE tokens MATCH ?"
-            return connection.execute(statement, (_match(query, store),)).fetchone()[0]
+        with self._searching(query) as (searcher, node, _):
+            return searcher.count(node)
+
+    def without_fields(self, query: str) -> Wider | None:
+        """
+        The query with its words sought anywhere in the title and abstract, and how many more
+        records that finds. `None` if it has no such field: `year`, `author` and the like stay.
+        """
+        with self._searching(query) as (searcher, node, _):
+            if (wider := widened(node)) == node:
+                return None
+            return Wider(as_text(wider), len(searcher.studies(wider) - searcher.studies(node)))
 
     def by_year(self, query: str | None = None) -> dict[int | None, int]:
         """The number of hits in each year that has any, in order; `None`, for no year, is last."""
-        with self._reading() as (connection, store):
-            rows = connection.execute(
-                "SELECT year, count(*) FROM studies "
-                "WHERE id IN (SELECT rowid FROM tokens WHERE tokens MATCH ?) "
-                "GROUP BY year ORDER BY year IS NULL, year",
-                (EVERYTHING if query is None else _match(query, store),),
-            )
-            return dict(rows)
+        if query is None:
+            with self._reading() as (connection, store):
+                return Searcher(connection, store, {}).by_year(None)
+        with self._searching(query) as (searcher, node, _):
+            return searcher.by_year(node)
 
     def records(
         self, query: str | None = None, *, limit: int | None = None, offset: int = 0
@@ -175,13 +184,22 @@ class Index:
 
     def _stored(self, query: str | None, limit: int | None, offset: int) -> Iterator[Document]:
         window = _window(limit, offset)
-        with self._reading() as (connection, store):
-            if query is None:
-                statement = "SELECT id FROM studies ORDER BY id LIMIT ? OFFSET ?"
-                rows = connection.execute(statement, window)
-            else:
-                rows = connection.execute(_RANKED, (_match(query, store), *window))
+        if query is not None:
+            with self._searching(query) as (searcher, node, _):
+                return self._stream(array("q", (row[0] for row in searcher.ranked(node, *window))))
+        with self._reading() as (connection, _):
+            rows = connection.execute("SELECT id FROM studies ORDER BY id LIMIT ? OFFSET ?", window)
             return self._stream(array("q", (row[0] for row in rows)))
+
+    @contextmanager
+    def _searching(self, query: str) -> Iterator[tuple[Searcher, Node, Store]]:
+        with self._reading() as (connection, store):
+            # One query is usually counted, ranked and widened in turn. NEAR reads records once.
+            others = connection.execute("PRAGMA data_version").fetchone()[0]
+            if self._verdicts[0] != (state := (query, others, connection.total_changes)):
+                self._verdicts = state, {}
+            searcher = Searcher(connection, store, self._verdicts[1])
+            yield searcher, parse(query, _fields(store)), store
 
     def _stream(self, studies: Sequence[int]) -> Iterator[Document]:
         for start in range(0, len(studies), 64):
@@ -204,11 +222,7 @@ class Index:
 
 def _fields(store: Store) -> list[str]:
     names = [layer.field for layer in store.layers]
-    return in_order(names or [*ROLE_FIELDS, *PICO_FIELDS.values()])
-
-
-def _match(query: str, store: Store) -> str:
-    return expression(parse(query, _fields(store)), store.layers)
+    return in_order(names or USUAL_FIELDS)
 
 
 def _window(limit: int | None, offset: int) -> tuple[int, int]:

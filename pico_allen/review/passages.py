@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pico_allen.record.annotations import is_span
 from pico_allen.record.document import Document
+from pico_allen.review import search_fields as fields
 from pico_allen.review.search_fields import PICO_FIELDS, ROLE_FIELDS, TITLE, UNLABELLED, field_of
 
 
@@ -13,6 +15,7 @@ class Layer(NamedTuple):
     """
     A field, and whether it is an overlay. The title and the sentences under their own labels
     cover a record's text once; PICO sentences and phrases lie over that text a second time.
+    What is no part of the text, such as an author, is an overlay too.
     """
 
     field: str
@@ -20,11 +23,14 @@ class Layer(NamedTuple):
 
 
 class Passage(NamedTuple):
-    """A stretch of one sentence, or of the title (`sentence` is `None`). No phrase spans two."""
+    """
+    A stretch of one sentence, of the title (`sentence` is `None`), or of neither (`start` is
+    `None` too). No phrase spans two.
+    """
 
     layer: Layer
     text: str
-    start: int
+    start: int | None
     sentence: int | None
 
 
@@ -47,6 +53,9 @@ def passages_of(document: Document) -> Iterator[Passage]:
             if first < end and last > start and layer not in layers:
                 first = max(first, start)
                 yield Passage(layer, abstract[first : min(last, end)], first, sentence)
+    for field, text in _details(document):
+        if text:
+            yield Passage(Layer(field, True), text, None, None)
 
 
 def possible_layers(document: Document) -> set[Layer]:
@@ -57,11 +66,33 @@ def possible_layers(document: Document) -> set[Layer]:
         layers.update(Layer(field, False) for field in ROLE_FIELDS)
     if document.pico_labels or document.phrases:
         layers.update(Layer(field, True) for field in PICO_FIELDS.values())
-    return layers
+    if document.phrases:
+        layers.add(Layer(fields.COMPARATOR, True))
+    return layers | {Layer(field, True) for field in fields.RECORD_FIELDS}
+
+
+def _details(document: Document) -> Iterator[tuple[str, str | None]]:
+    citation = document.citation
+    yield from ((fields.AUTHOR, author) for author in citation.authors)
+    yield from ((fields.KEYWORD, keyword) for keyword in citation.keywords)
+    yield from ((fields.JOURNAL, citation.journal), (fields.PMID, citation.pmid))
+    yield from ((fields.DOI, citation.doi), (fields.DOI, fields.doi_word(citation.doi)))
+    for fact in document.facts or ():
+        # A model's population, intervention and outcome are among the phrases already.
+        typed = fact.lasts and fact.kind in PICO_FIELDS.values()
+        if typed or fact.kind in (fields.DESIGN, fields.COMPARATOR):
+            yield fact.kind, fact.text
 
 
 def _phrases(document: Document, field: str) -> list[tuple[Layer, int, int]]:
-    return [
+    phrases = [
         (Layer(PICO_FIELDS.get(label) or field_of(label), True), start, end)
         for label, start, end in document.phrase_spans(field)
+    ]
+    text = document.citation.title if field == "title" else document.abstract
+    return phrases + [
+        (Layer(fields.COMPARATOR, True), fact.start or 0, fact.end or 0)
+        for fact in document.facts or ()
+        if (fact.kind, fact.field) == (fields.COMPARATOR, field)
+        and is_span((fact.start, fact.end), text)
     ]

@@ -10,14 +10,16 @@ hold nothing but letters and digits.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import product
 from typing import NamedTuple
 
 from pico_allen.review.passages import Layer, Passage
-from pico_allen.review.query import Node, Not, Or, Term, Years
+from pico_allen.review.query_tree import And, Near, Node, Not, Or, Term, Years
 from pico_allen.review.words import words_and_stems
 
 _EVERY_RECORD = ".y"
 _NO_RECORD = ".none"
+_MOST_PAIRS = 30
 EVERYTHING = f'"{_EVERY_RECORD}"'
 
 
@@ -43,8 +45,30 @@ def year_tokens(year: int | None) -> str:
 
 
 def expression(node: Node, layers: Mapping[Layer, int]) -> str:
-    """The FTS5 expression that finds the records which satisfy `node`."""
+    """
+    The FTS5 expression that finds the records which satisfy `node`. For a `Near`, it finds all
+    that have both sides, however far apart.
+    """
     return _compile(node, layers).text
+
+
+def narrowed(near: Near, layers: Mapping[Layer, int]) -> str:
+    """An FTS5 expression that finds all records which satisfy `near`, and some that do not."""
+    terms = near.left + near.right
+    sides = [
+        [p for t in side for p in _term_phrases(t, layers)] for side in (near.left, near.right)
+    ]
+    # FTS5's own NEAR takes no OR, and cannot measure from a stem to a word as written.
+    all_stems = all(pattern.stemmed for term in terms for pattern in term.patterns)
+    if all_stems and len(sides[0]) * len(sides[1]) <= _MOST_PAIRS:
+        parts = [_Expression(f"NEAR({a} {b}, {near.distance})") for a, b in product(*sides)]
+        return _join("OR", parts).text
+    return expression(near, layers)
+
+
+def phrase_count(match: str) -> int:
+    """The number of phrases in an expression made here."""
+    return match.count('"') // 2 - match.count("+")
 
 
 class _Expression(NamedTuple):
@@ -57,6 +81,8 @@ def _compile(node: Node, layers: Mapping[Layer, int]) -> _Expression:
         return _join("OR", map(_Expression, _term_phrases(node, layers)))
     if isinstance(node, Years):
         return _join("OR", (_Expression(f'"{_EVERY_RECORD}{start}"') for start in _cover(node)))
+    if isinstance(node, Near):
+        return _compile(And((Or(node.left), Or(node.right))), layers)
     if isinstance(node, Or):
         return _join("OR", (_compile(part, layers) for part in node.parts))
     # FTS5's NOT takes two sides, so it needs something to subtract from.
@@ -72,7 +98,8 @@ def _compile(node: Node, layers: Mapping[Layer, int]) -> _Expression:
 
 def _join(operator: str, expressions: Iterable[_Expression]) -> _Expression:
     # With the deepest part first, nested brackets take the least of FTS5's small parser stack.
-    parts = sorted(expressions, key=lambda part: -part.depth) or [_Expression(f'"{_NO_RECORD}"')]
+    parts = sorted(dict.fromkeys(expressions), key=lambda part: -part.depth)
+    parts = parts or [_Expression(f'"{_NO_RECORD}"')]
     if len(parts) == 1:
         return parts[0]
     return _Expression("(" + f" {operator} ".join(p.text for p in parts) + ")", parts[0].depth + 1)
@@ -83,17 +110,18 @@ def _stem_suffix(layer: Layer, number: int) -> str:
 
 
 def _term_phrases(term: Term, layers: Mapping[Layer, int]) -> Iterator[str]:
-    if term.field is None:
-        yield " + ".join(f'"{word.stem}_" *' for word in term.words)
-    for layer, number in layers.items():
-        if term.field == layer.field:
-            suffix = _stem_suffix(layer, number)
-            yield " + ".join(f'"{word.stem}{suffix}"' for word in term.words)
-        if any(term.starred) and term.covers(layer):
-            yield " + ".join(
-                f'"_{number}_{word.text}"' + " *" * starred
-                for word, starred in zip(term.words, term.starred, strict=True)
-            )
+    for words, starred, stemmed in term.patterns:
+        if stemmed and term.field is None:
+            yield " + ".join(f'"{word}_" *' for word in words)
+            continue
+        for layer, number in layers.items():
+            if term.covers(layer) and stemmed:
+                yield " + ".join(f'"{word}{_stem_suffix(layer, number)}"' for word in words)
+            elif term.covers(layer):
+                yield " + ".join(
+                    f'"_{number}_{word}"' + " *" * star
+                    for word, star in zip(words, starred, strict=True)
+                )
 
 
 def _cover(years: Years, digits: str = "") -> Iterator[str]:

@@ -91,7 +91,7 @@ def _chunk_words(chunk: str) -> tuple[Word, ...]:
             text = text[:_LONGEST_WORD]
             # Accents written as characters of their own lie before the next origin.
             end = max(origins[match.end()], origins[match.end() - 1] + 1)
-            words.append(Word(text, _stem(text), origins[match.start()], end))
+            words.append(Word(text, stem_of(text), origins[match.start()], end))
     return tuple(words)
 
 
@@ -110,7 +110,8 @@ def _fold(character: str) -> str:
     )
 
 
-def _stem(word: str) -> str:
+def stem_of(word: str) -> str:
+    """The stem of a folded word."""
     # Short words are mostly abbreviations: "MS" and "ALS" are not plurals.
     if len(word) < 3 or (len(word) == 3 and word.endswith("s")):
         return word

@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from itertools import product
 
 import pytest
 
@@ -52,19 +53,31 @@ def draw_study(rng, make_record, pmid):
     return make_record(*rows, pmid=pmid, title=title, year=year) | phrases, stretches
 
 
+def draw_words(rng):
+    """A term's text, and its words with whether they are exact."""
+    words = [
+        rng.choice(PREFIXES) + "*" if rng.random() < 0.3 else rng.choice(WORDS)
+        for _ in range(rng.choice([1, 1, 2, 2, 3]))
+    ]
+    exact = rng.random() < 0.2
+    return "=" * exact + rng.choice(['"' + " ".join(words) + '"', "-".join(words)]), (words, exact)
+
+
 def draw_query(rng, depth, field=None):
     """A query's text, and its meaning."""
-    kind = rng.choice(["term", "term", "term", "year"] + ["AND", "OR", "NOT", "field"] * depth)
+    kind = rng.choice(["term"] * 3 + ["year", "near"] + ["AND", "OR", "NOT", "field"] * depth)
+    if kind == "near":
+        own, distance = rng.choice(FIELDS), rng.randint(0, 3)
+        sides = [[draw_words(rng) for _ in range(rng.randint(1, 3))] for _ in range(2)]
+        text = f" NEAR/{distance} ".join(f"({' OR '.join(t for t, _ in side)})" for side in sides)
+        meaning = ("near", own or field, distance, *([w for _, w in side] for side in sides))
+        return (f"{own}:({text})" if own else f"({text})"), meaning
     if kind == "year":
         first, last = sorted(rng.choices(YEARS, k=2))
         return f"year:{first}..{last}", ("year", first, last)
     if kind == "term":
         own = rng.choice(FIELDS)
-        words = [
-            rng.choice(PREFIXES) + "*" if rng.random() < 0.3 else rng.choice(WORDS)
-            for _ in range(rng.choice([1, 1, 2, 2, 3]))
-        ]
-        text = rng.choice(['"' + " ".join(words) + '"', "-".join(words)])
+        text, words = draw_words(rng)
         return (f"{own}:{text}" if own else text), ("term", own or field, words)
     if kind == "field":
         field = rng.choice(FIELDS[2:])
@@ -78,24 +91,40 @@ def draw_query(rng, depth, field=None):
     return f"({joint.join(texts)})", (kind, *meanings)
 
 
-def occurrences(field, wanted, stretches):
+def occurrences(field, term, stretches):
+    wanted, exact = term
+    spell = str if exact else lambda word: word.replace("randomiz", "randomis")
     for its_field, sentence, words in stretches:
         for first in range(len(words) - len(wanted) + 1) if its_field == field else ():
             run = words[first : first + len(wanted)]
             pairs = [(want, word) for want, (word, _, _) in zip(wanted, run, strict=True)]
             by_stem = all(FAMILY.get(want.rstrip("*")) == FAMILY[word] for want, word in pairs)
             as_written = all(
-                word.startswith(want[:-1]) if want.endswith("*") else word == want
+                spell(word).startswith(want[:-1]) if "*" in want else spell(word) == spell(want)
                 for want, word in pairs
             )
-            if by_stem or as_written:
+            if (by_stem and not exact) or as_written:
                 yield sentence, run[0][1], run[-1][2]
+
+
+def neighbours(field, distance, left, right, stretches):
+    for stretch in stretches:
+        ones, others = (
+            [place for term in side for place in occurrences(field, term, [stretch])]
+            for side in (left, right)
+        )
+        for first, second in (sorted(pair, key=lambda p: p[1]) for pair in product(ones, others)):
+            between = sum(first[2] <= start < second[1] for _, start, _ in stretch[2])
+            if first[2] <= second[1] and between <= distance:
+                yield from (first, second)
 
 
 def holds(meaning, record, stretches):
     kind, *parts = meaning
     if kind == "term":
         return any(occurrences(*parts, stretches))
+    if kind == "near":
+        return any(neighbours(*parts, stretches))
     if kind == "year":
         return record["year"] is not None and parts[0] <= record["year"] <= parts[1]
     values = [holds(part, record, stretches) for part in parts]
@@ -106,6 +135,8 @@ def evidence(meaning, stretches, wanted=True):
     kind, *parts = meaning
     if kind == "term" and wanted:
         yield from occurrences(*parts, stretches)
+    elif kind == "near" and wanted:
+        yield from neighbours(*parts, stretches)
     elif kind in ("AND", "OR", "NOT"):
         for part in parts:
             yield from evidence(part, stretches, wanted != (kind == "NOT"))
@@ -137,6 +168,9 @@ def test_hits_equal_a_scan(index, make_record, seed):
         assert list(index.records(query)) == [hit.record for hit in hits]
         assert index.count(query) == len(expected)
         assert index.by_year(query) == Counter(studies[pmid][0]["year"] for pmid in expected)
+        if wider := index.without_fields(query):
+            more = {record["pmid"] for record in index.records(wider.query)}
+            assert (more >= expected, len(more - expected)) == (True, wider.more), query
         for hit in hits:
             record, stretches = studies[hit.record["pmid"]]
             places = list(evidence(meaning, stretches))

@@ -89,7 +89,7 @@ def test_index_then_search(allennlp, loads):
         ["   Objective: We asked about colds.", "   Methods: We gave zinc."],
     )
     assert citation.startswith("   Author A et al. | 2020")
-    assert output.err == "1 hit\n"
+    assert output.err == "1 hit\nNo more records match without the fields\n"
     page = allennlp("search", "zinc", "--limit", "1", "--offset", "1")
     assert page.out.startswith("2. Honey")
     assert page.err.startswith("2 hits, 1 shown")
@@ -221,7 +221,7 @@ finally:
 
     assert run("index", path, fixtures / "search" / "version_1.jsonl").returncode == 0
     found = run("search", path, "objective:covid-19 AND outcome:TNF-α")
-    assert (found.returncode, found.stderr) == (0, "1 hit\n")
+    assert (found.returncode, found.stderr) == (0, "1 hit\nNo more records match without the fields\n")
     assert "An invented trial" in found.stdout
     assert run("search", path, "zinc", "--output-file", path.with_suffix(".xlsx")).returncode == 0
     refused = run("search", path, "metods:zinc")

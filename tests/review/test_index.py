@@ -45,7 +45,7 @@ def test_a_custom_models_labels_are_the_fields(index, make_record, found):
     record = make_record(("Study design", "A cohort."), ("P", "Adults."), ("TITLE", "Hm."), id="a")
     record = {key: record[key] for key in ("id", "abstract", "offsets", "labels")}
     index.add([record | {"probabilities": [None, {"P": 1.0, "other": 0.0}, None]}])
-    assert index.fields == ["label_title", "other", "p", "study_design", "title", "year"]
+    assert index.fields[:6] == ["label_title", "other", "p", "study_design", "title", "year"]
     for query in ("study_design:cohort", "Study-Design:cohort", "p:adults", "population:adults"):
         assert found(query) == ["a"]
     assert found("other:cohort") == found("title:hm") == []

@@ -5,6 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pico_allen.search import Index, QueryError
 
+from pico_allen import Document, InputError
+from pico_allen.review.hits import find_keywords
 from pico_allen.review.query import MAX_DEPTH, MAX_LENGTH, MAX_WORDS
 
 
@@ -22,6 +24,16 @@ def index(tmp_path_factory, make_record):
             id="a",
             title="An antiviral trial",
             year=2020,
+            authors=["Williams, Jo A.", "Gray B"],
+            journal="The Lancet",
+            keywords=["Heart Failure/*drug therapy", "Tumours"],
+            pmid="123",
+            doi="10.1016/S0140-6736(20)30183-5",
+            facts=[
+                {"kind": "design", "value": "Randomised trial", "origin": "rule"},
+                {"kind": "comparator", "value": "zinc", "origin": "model", "field": "abstract"}
+                | {"start": 89, "end": 93},
+            ],
         ),
         make_record(
             ("BACKGROUND", "Remdesivir has been tried in COVID-19."),
@@ -31,6 +43,10 @@ def index(tmp_path_factory, make_record):
             title="Zinc in children",
             title_phrases=[("P", "children")],
             year=2015,
+            authors=["William Grey"],
+            pmid="1234",
+            doi="https://doi.org/10.1016/S0140-6736(20)30183-5.2",
+            facts=[{"kind": "outcome", "value": "sneezing", "origin": "user"}],
         ),
         make_record(id="c", title="A study of honey"),
     ]
@@ -100,6 +116,39 @@ HITS = {
     '"zinc\'); DROP TABLE records; --"': "",
     '"{text}: NEAR(zinc ^fever)"': "",
     '".y"': "",
+    "comparator:zinc": "a",
+    "comparator:remdesivir": "",
+    "outcome:sneeze": "b",
+    "design:randomized": "a",
+    "author:williams": "a",
+    "author:grey": "b",
+    'author:"williams j*"': "a",
+    'author:"a gray"': "",
+    "author:Li": "",
+    "williams OR lancet OR tumours OR 123": "",
+    "journal:lancet": "a",
+    'keyword:"heart failure" mesh:tumor': "a",
+    "pmid:123": "a",
+    "pmid:(123 OR 1234)": "ab",
+    "doi:10.1016/s0140-6736(20)30183-5": "a",
+    "(doi:https://doi.org/10.1016/S0140-6736(20)30183-5)": "a",
+    'doi:"10.1016/S0140-6736(20)30183-5.2"': "b",
+    "doi:10.1016/S0140*": "ab",
+    "=therapy": "a",
+    'methods:="zinc therapies"': "b",
+    '="zinc therapy"': "",
+    "=randomized": "",
+    "=therapy*": "a",
+    "randomiz*": "a",
+    "zinc NEAR/3 therapy": "ab",
+    "zinc near/2 therapy": "b",
+    "zinc NEAR/9 fever": "",
+    "zinc NEAR/9 zinc": "",
+    "methods:zinc NEAR/4 (remdes* OR honey)": "a",
+    "NOT zinc NEAR/0 therapy": "ac",
+    '"zinc N3 honey" OR N3 OR "#1" OR mg/kg OR next OR exp': "",
+    "T2 N3 OR N3 disease": "",
+    "zinc AND 1": "",
 }
 
 
@@ -124,7 +173,8 @@ def test_hits(found, query):
         ('▸""', "no letter"),
         ("zinc ▸& honey", "no letter"),
         ("zinc ▸metods:x", "unknown field 'metods'; the fields are background, .*title, year"),
-        ("▸-methods:x", "unknown field"),
+        ("▸-methods:x", "write NOT"),
+("▸+methods:x", "unknown field"),
         ("▸I:E", "unknown field"),
         ("▸*itis", "only end a word"),
         ("wom▸*n", "only end a word"),
@@ -133,7 +183,38 @@ def test_hits(found, query):
         ("zinc ▸-honey", "NOT"),
         ("zinc▸[tiab]", "title:word"),
         ("zinc▸[MeSH Terms]", "title:word"),
-        ("zinc ▸adj3 colds", "proximity"),
+        ("zinc ▸adj3 colds", "NEAR/2"),
+        ("zinc ▸N3 colds", "NEAR/3"),
+        ('(zinc) ▸w3 "colds"', "NEAR/3"),
+        ("zinc ▸W/3 colds", "NEAR/3"),
+        ("zinc ▸NEAR colds", "NEAR/5"),
+        ("zinc ▸NEAR/5000 colds", "NEAR/5"),
+        ("zinc ▸NEXT colds", "write a phrase"),
+        ("zinc ▸adj colds", "write a phrase"),
+        ("▸#1 AND #2", "write each one out"),
+        ("▸(1 or 2) and 3", "write each one out"),
+        ("▸S1 AND S2", "write each one out"),
+        ("▸or/1-5", "write each one out"),
+        ("▸exp Stroke/", "keyword:"),
+        ("▸exp Heart Failure/dt", "keyword:"),
+        ("Heart Failure▸/ OR zinc", "keyword:"),
+        ("'stroke'▸/exp", "keyword:"),
+        ('(▸MH "Stroke+")', "keyword:"),
+        ("▸MeSH descriptor: [Stroke] explode all trees", "keyword:"),
+        ("stroke▸.ti,ab.", "title:word"),
+        ("(a or b)▸.mp. and c", "title:word"),
+        ('"a b"▸:ti,ab,kw', "title:word"),
+        ("▸TI stroke", "title:word"),
+        ("▸TS=(stroke)", "title:word"),
+        ("▸TITLE-ABS-KEY(stroke)", "title:word"),
+        ("(a b) ▸NEAR/3 c", "each side"),
+        ("a NEAR/3 b ▸NEAR/3 c", "two things"),
+        ("title:a ▸NEAR/3 methods:b", "one field"),
+        ("decision:▸perhaps", "include, exclude, maybe or none"),
+        (" OR ".join(f"a{c}*" for c in "abcdefghijklmnopqrst") + " ▸au*", "make them longer"),
+        pytest.param(
+            " ".join(f"{n}*" for n in range(1000, 1300)) + " ▸zinc*", "300 words with", id="stars"
+        ),
         ('"zinc colds"▸~3', "proximity"),
         ("year:▸recent", "expected a year"),
         ("year:▸..", "expected a year"),
@@ -159,10 +240,41 @@ def test_the_message_is_one_line_that_shows_the_place(index):
 
 @pytest.mark.parametrize("level", ["x OR y NOT z NOT ({})", "x OR NOT ({})", "x OR y ({}) NOT z"])
 def test_the_deepest_query_runs(index, level):
-    query = 'x OR y NOT z NOT "aa* bb*"'
+    query = 'x OR y NOT z NOT "aa* bb*" design:tumour*'
     for _ in range(MAX_DEPTH):
         query = level.format(query)
     assert index.count(f"zinc OR {query}") >= 2
+    index.without_fields(f"methods:zinc OR {query}")
+
+
+@pytest.mark.parametrize(
+    ("query", "wider"),
+    [
+        ("objective:covid-19 AND methods:remdesivir", ("covid-19 AND remdesivir", 1)),
+        ('title:(zinc OR "honey*") year:2000..2020', ('(zinc OR "honey*") AND year:2000..2020', 1)),
+        ("methods:zinc NOT title:antiviral", ("zinc AND NOT title:antiviral", 0)),
+        ("title:(zinc NEAR/3 therapy)", ("zinc NEAR/3 therapy", 2)),
+        ("design:random", ("design:random OR random", 1)),
+        ("zinc author:gray year:2020", None),
+    ],
+)
+def test_the_same_words_without_fields(index, query, wider):
+    assert index.without_fields(query) == wider
+
+
+def test_near_refuses_to_read_too_many_records(index, monkeypatch):
+    monkeypatch.setattr("pico_allen.review.searcher.MOST_READ", 1)
+    with pytest.raises(InputError, match="narrow the search"):
+        index.count("zinc NEAR/5 therap*")
+    assert index.count("zinc NEAR/5 therap* year:2015") == 1
+
+
+def test_keywords_are_marked_as_search_would(make_record):
+    text = "Tumours and TNF-α fell; not the randomised one."
+    document = Document(make_record(("RESULTS", text), title="A tumor"))
+    hit = find_keywords(document, "tumor, tnf alpha;; not\nrandomiz* , *")
+    assert [text[a:b] for a, b in hit.matches] == ["Tumours", "TNF-α", "not", "randomised"]
+    assert hit.title_matches == [(2, 7)]
 
 
 @pytest.mark.parametrize("operator", ["OR", "AND", "NOT x"])
@@ -172,6 +284,7 @@ def test_the_longest_query_runs(index, operator):
 
 
 PIECES = [*"()\"“'*:-.^+{}\0\ud800 α1", "AND ", "OR ", "NOT ", "zinc", "title:", "year:", "2020"]
+PIECES += [" NEAR/2 ", "=", "doi:", "10.1000/", "decision:", "/", " N3 "]
 
 
 @settings(derandomize=True, max_examples=400, deadline=None)

@@ -20,6 +20,17 @@ ALIKE = [
     ["randomised", "randomized", "randomisation", "random"],
     ["analysed", "analyzed"],
     ["therapy", "therapies"],
+    ["tumours", "tumor"],
+    ["paediatric oesophageal haemorrhage", "pediatric esophageal hemorrhage"],
+    ["hypoglycaemia", "hypoglycemia"],
+    ["multicentre", "multicenter"],
+    ["foetal anaesthesia", "fetal anaesthesia", "fetal anesthesia"],
+    ["diarrhoea", "diarrhea"],
+    ["programme", "programs"],
+    [
+        "coeliac leukaemia oedema faecal sulphate fibre behaviour",
+        "celiac leukemia edema fecal sulfate fiber behavior",
+    ],
 ]
 
 
@@ -42,6 +53,13 @@ def test_spellings_find_each_other(index, make_record, spellings):
 )
 def test_different_words_stay_apart(first, second):
     assert words_and_stems(first)[1] != words_and_stems(second)[1]
+
+
+def test_spellings_make_no_other_word_of_one(index, make_record, found):
+    words = ["for", "laboratory", "labor", "diametric", "hemorrhagic", "morning", "PA"]
+    index.add(make_record(("METHODS", word), id=word) for word in words)
+    assert found("four OR diameter OR mourning OR ped") == []
+    assert found("labour* OR haemorrh*") == ["hemorrhagic", "labor"]
 
 
 def test_other_scripts_are_searchable(index, make_record, found):
