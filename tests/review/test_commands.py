@@ -221,7 +221,10 @@ finally:
 
     assert run("index", path, fixtures / "search" / "version_1.jsonl").returncode == 0
     found = run("search", path, "objective:covid-19 AND outcome:TNF-α")
-    assert (found.returncode, found.stderr) == (0, "1 hit\nNo more records match without the fields\n")
+    assert (found.returncode, found.stderr) == (
+        0,
+        "1 hit\nNo more records match without the fields\n",
+    )
     assert "An invented trial" in found.stdout
     assert run("search", path, "zinc", "--output-file", path.with_suffix(".xlsx")).returncode == 0
     refused = run("search", path, "metods:zinc")

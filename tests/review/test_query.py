@@ -174,7 +174,7 @@ def test_hits(found, query):
         ("zinc ▸& honey", "no letter"),
         ("zinc ▸metods:x", "unknown field 'metods'; the fields are background, .*title, year"),
         ("▸-methods:x", "write NOT"),
-("▸+methods:x", "unknown field"),
+        ("▸+methods:x", "unknown field"),
         ("▸I:E", "unknown field"),
         ("▸*itis", "only end a word"),
         ("wom▸*n", "only end a word"),
