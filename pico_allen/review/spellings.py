@@ -67,6 +67,7 @@ _PATTERNS = [
     (re.compile(f"{before}(?P<part>{british}|{american})(?={after})"), (british, american))
     for before, british, american, after in _RULES
 ]
+_ANY = re.compile("|".join(f"{b}(?:{uk}|{us})(?={a})" for b, uk, us, a in _RULES))
 
 
 def spellings(words: Sequence[str]) -> list[tuple[str, ...]]:
@@ -81,9 +82,16 @@ def spellings(words: Sequence[str]) -> list[tuple[str, ...]]:
     return list(dict.fromkeys([tuple(words), *(tuple("".join(c).split()) for c in choices)]))
 
 
-@lru_cache(maxsize=4096)
+def american(word: str) -> str:
+    """A folded word, spelled so that both its spellings come out the same."""
+    return "".join(piece[-1] for piece in _pieces(word))
+
+
+@lru_cache(maxsize=1 << 16)
 def _pieces(word: str) -> tuple[tuple[str, ...], ...]:
     """`word` in pieces, each with its one spelling, or its British and its American."""
+    if not _ANY.search(word):
+        return ((word,),)
     found = sorted(
         (match.span("part"), pair)
         for pattern, pair in _PATTERNS
