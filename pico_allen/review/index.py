@@ -17,11 +17,11 @@ from pico_allen.formats.readers.shared.citations import as_pmid
 from pico_allen.record.document import Document
 from pico_allen.record.source import Withdrawal
 from pico_allen.review.database import Database
+from pico_allen.review.hits import Hit, make_hit
 from pico_allen.review.holdings import Holdings
 from pico_allen.review.intake import Intake
-from pico_allen.review.migration import migrate
-from pico_allen.review.hits import Hit, make_hit
 from pico_allen.review.matcher import Matcher
+from pico_allen.review.migration import migrate
 from pico_allen.review.query import parse
 from pico_allen.review.query_tree import Node, as_text, wanted_terms, widened
 from pico_allen.review.search_fields import USUAL_FIELDS, in_order

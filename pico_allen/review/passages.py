@@ -77,6 +77,7 @@ def _details(document: Document) -> Iterator[tuple[str, str | None]]:
     yield from ((fields.KEYWORD, keyword) for keyword in citation.keywords)
     yield from ((fields.JOURNAL, citation.journal), (fields.PMID, citation.pmid))
     yield from ((fields.DOI, citation.doi), (fields.DOI, fields.doi_word(citation.doi)))
+    yield fields.DECISION, document.decision.decision if document.decision else None
     for fact in document.facts or ():
         # A model's population, intervention and outcome are among the phrases already.
         typed = fact.lasts and fact.kind in PICO_FIELDS.values()
