@@ -12,8 +12,12 @@ from allennlp.data.token_indexers import SingleIdTokenIndexer
 from overrides import overrides
 
 from pico_allen.dataset_readers.held_out import HeldOut
-from pico_allen.dataset_readers.labels_field import LabelSetsField, check_labels
-from pico_allen.dataset_readers.sentences_field import SentenceIndexer, SentencesField
+from pico_allen.dataset_readers.labels_field import LabelSetsField, check_labels, respelled
+from pico_allen.dataset_readers.sentences_field import (
+    SentenceIndexer,
+    SentencesField,
+    abstract_field,
+)
 from pico_allen.dataset_readers.tokenizers import WordTokenizer
 from pico_allen.dataset_readers.unlabelled import UnlabelledAbstracts, UnlabelledField
 from pico_allen.errors import InputError
@@ -107,9 +111,10 @@ class AbstractReader(DatasetReader):
     ) -> Instance:
         if not isinstance(abstract, Abstract):
             abstract = Abstract.from_record(abstract)
+        texts = self.sentences_of(abstract)
         fields: dict[str, Field] = {
-            "sentences": SentencesField(self.sentences_of(abstract)),
-            "abstract": MetadataField(abstract),  # type: ignore[arg-type]
+            "sentences": SentencesField(texts),
+            "abstract": abstract_field(abstract, texts),
         }
         if abstract.labels is not None:
             gold = [abstract.labels[index] for index in abstract.content_indices()]
@@ -136,7 +141,7 @@ class AbstractReader(DatasetReader):
         if abstract.labels is None:
             raise InputError('has no "labels", which training and scoring need')
         if self._labels:
-            check_labels(abstract.labels, self._labels)
+            check_labels(respelled(abstract.labels, self._labels), self._labels)
 
     def _usable(self, file_path: Any) -> Iterator[PlacedAbstract]:
         kept = 0

@@ -1,15 +1,17 @@
 """The field that holds the acceptable labels of each sentence."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NotRequired, TypedDict
 
 import torch
+from allennlp.common.checks import ConfigurationError
 from allennlp.data import Vocabulary
 from overrides import overrides
 from torch.nn.utils.rnn import pad_sequence
 
 from pico_allen.dataset_readers.sentences_field import UnpaddedField
 from pico_allen.errors import InputError
+from pico_allen.text.label_spelling import respeller
 
 LabelSets = list[tuple[str, ...] | None]
 NAMESPACE = "labels"
@@ -28,6 +30,22 @@ def check_labels(labels: LabelSets, known: Sequence[str]) -> None:
     for label in (label for acceptable in labels for label in acceptable or ()):
         if label not in known:
             raise InputError(f"unknown label {label!r}; the labels are {', '.join(known)}")
+
+
+def respelled(labels: LabelSets, known: Sequence[str]) -> LabelSets:
+    """The labels, with a spreadsheet's "Methods" as the METHODS that is `known`."""
+    if all(label in known for each in labels for label in each or ()):
+        return labels
+    respell = respeller(known)
+    return [each and tuple(map(respell, each)) for each in labels]
+
+
+def check_named_labels(key: str, named: Iterable[str], known: Sequence[str]) -> None:
+    """The same for the labels that a model's setting `key` names."""
+    try:
+        check_labels([tuple(named)], known)
+    except InputError as error:
+        raise ConfigurationError(f"model.{key}: {error.cause}") from None
 
 
 class LabelSetsField(UnpaddedField):
@@ -69,6 +87,7 @@ class LabelSetsField(UnpaddedField):
     @overrides
     def index(self, vocab: Vocabulary) -> None:
         known = list(vocab.get_token_to_index_vocabulary(NAMESPACE))
+        self.labels = respelled(self.labels, known)
         try:
             check_labels(self.labels, known)
         except InputError as error:

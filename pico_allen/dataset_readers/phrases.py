@@ -11,7 +11,7 @@ from overrides import overrides
 
 from pico_allen.dataset_readers.abstracts import AbstractReader
 from pico_allen.dataset_readers.labels_field import LabelSetsField
-from pico_allen.dataset_readers.sentences_field import SentencesField
+from pico_allen.dataset_readers.sentences_field import SentencesField, abstract_field
 from pico_allen.dataset_readers.tokenizers import WordTokenizer
 from pico_allen.errors import InputError
 from pico_allen.text.abstract import Abstract
@@ -78,10 +78,11 @@ class PhraseReader(AbstractReader):
                 for line, words in zip(example.lines, example.words, strict=True)
             ]
             example = example._replace(gold=gold, targets=numpy.concatenate(targets), weight=weight)
+        texts = [line.text for line in example.lines]
         return Instance(
             {
-                "sentences": SentencesField([line.text for line in example.lines]),
-                "abstract": MetadataField(abstract),  # type: ignore[arg-type]
+                "sentences": SentencesField(texts),
+                "abstract": abstract_field(abstract, texts),
                 "example": _ExampleField(example, self._labels),
             }
         )

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from typing import Any
 
 from allennlp.data import Field, Token, TokenIndexer, Tokenizer, Vocabulary
+from allennlp.data.fields import MetadataField
 from overrides import overrides
 
 from pico_allen.dataset_readers.batching import IndexedSentences, SentenceBatch, batch_sentences
@@ -82,6 +83,22 @@ class SentenceIndexer:
 
     def _tokenize(self, text: str) -> list[Token]:
         return self.tokenizer.tokenize(text) or self.tokenizer.tokenize(".")
+
+
+class SizedMetadataField(MetadataField):
+    """Metadata with a length, since AllenNLP's samplers ask every field for one."""
+
+    def __init__(self, metadata: Any, length: int = 0) -> None:
+        super().__init__(metadata)
+        self._length = length
+
+    def __len__(self) -> int:
+        return self._length
+
+
+def abstract_field(abstract: Any, texts: list[str]) -> SizedMetadataField:
+    """Carries an abstract. Its length is in words, so samplers sort and fill batches by those."""
+    return SizedMetadataField(abstract, sum(text.count(" ") + 1 for text in texts))
 
 
 class UnpaddedField(Field[Any]):

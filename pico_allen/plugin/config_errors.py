@@ -3,6 +3,7 @@
 import difflib
 import inspect
 import re
+import traceback
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -72,17 +73,28 @@ def call_constructor(
                 raise unknown_key_error(
                     key, known - extras.keys(), history, cls.__name__
                 ) from error
+        _raise_if_refused(error, cls, history)
         raise
     except re.error as error:
         key = history[:-1] or cls.__name__
         message = f'"{key}": {error.pattern!r} is not a regular expression: {error}'
         raise WrongValue(message) from error
-    except ValueError as error:
+    except (ValueError, AssertionError, LookupError) as error:
         # This is how torch refuses a dropout above 1, a negative rate and the like.
         is_torch = issubclass(cls, torch.nn.Module | torch.optim.Optimizer)
         if type(error) is ValueError and is_torch and history:
             raise WrongValue(f'"{history[:-1]}": {error}') from error
+        _raise_if_refused(error, cls, history)
         raise
+
+
+def _raise_if_refused(error: Exception, cls: type, history: str) -> None:
+    """A stock part refuses its settings with whatever error comes first. In others it is a bug."""
+    frames = traceback.walk_tb(error.__traceback__)
+    modules = {cls.__module__, *(frame.f_globals.get("__name__", "") for frame, _ in frames)}
+    is_stock = all(name.startswith(("allennlp", "torch.", __name__)) for name in modules)
+    if is_stock and history and type(error).__module__ == "builtins":
+        raise WrongValue(f'"{history[:-1]}": {str(error) or "its settings do not fit"}') from error
 
 
 def _parameters(cls: type, constructor: Callable[..., Any]) -> dict[str, inspect.Parameter]:
