@@ -67,7 +67,7 @@ def test_config(name, config_of, built, example_records, tmp_path):
         assert [p["text"] for p in alone["phrases"]] == [p["text"] for p in together[1]["phrases"]]
         return
     assert alone["labels"] == together[1]["labels"]
-    assert set(alone["labels"]) - {None} <= set(model.labels)
+    assert set().union(*pico_allen.Document.from_json(alone).labels.every) <= set(model.labels)
     for one, other in zip(alone["probabilities"], together[1]["probabilities"], strict=True):
         assert one == pytest.approx(other, abs=1e-4)
 

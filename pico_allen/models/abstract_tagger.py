@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from allennlp.common import Lazy
@@ -17,6 +17,7 @@ from allennlp.modules import (
     TextFieldEmbedder,
 )
 from overrides import overrides
+from torch.nn.functional import pad
 
 from pico_allen.dataset_readers.batching import (
     SentenceBatch,
@@ -24,8 +25,8 @@ from pico_allen.dataset_readers.batching import (
     for_its_device,
     in_abstracts,
 )
-from pico_allen.dataset_readers.labels_field import NAMESPACE, LabelBatch, check_labels
-from pico_allen.errors import InputError
+from pico_allen.dataset_readers.labels_field import NAMESPACE, LabelBatch, check_named_labels
+from pico_allen.metrics.label_sets import LabelSetMetric
 from pico_allen.metrics.sentence_labels import SentenceLabelMetric
 from pico_allen.models.starting_weights import StartingWeights
 from pico_allen.modules.adversarial import (
@@ -35,29 +36,45 @@ from pico_allen.modules.adversarial import (
     virtual_divergences,
     with_adversarial_loss,
 )
-from pico_allen.modules.decoders import Decoder
+from pico_allen.modules.decoders import Decoder, MultiLabelDecoder
 from pico_allen.modules.label_loss import label_loss
 from pico_allen.modules.lookup import encode_by_lookup
 from pico_allen.modules.perturbation import Tap
 from pico_allen.modules.sentence_embedders import SentenceEmbedder
-from pico_allen.modules.slots import fill_slot
+from pico_allen.modules.slots import fewest_tokens, fill_slot
 from pico_allen.modules.token_vectors import embed_groups, observe_tokens, transformers_in
 from pico_allen.structure.distribution import LabelDistribution
+from pico_allen.structure.tensors import run_edges
 from pico_allen.text.abstract import Abstract
 from pico_allen.text.headings import HeadingMap
 
+# At this offset a label has no probability left, and so no gradient.
+_UNMARKED_OFFSET = -50.0
 
-def _class_offsets(weights: dict[str, float], labels: Sequence[str]) -> list[float]:
-    try:
-        check_labels([tuple(weights)], labels)
-    except InputError as error:
-        raise ConfigurationError(f"model.class_weights: {error.cause}") from None
+
+class Labelling(NamedTuple):
+    """A `Decoding` in terms of the model's labels."""
+
+    # For each abstract and sentence, padding too: a name or, from a multi-label decoder, a list
+    # of names with the likeliest first.
+    labels: list[list[Any]]
+    marginals: torch.Tensor  # Shape: (batch_size, num_sentences, num_labels)
+    segment_probabilities: torch.Tensor  # Shape: (batch_size, num_sentences)
+
+
+def _class_offsets(
+    weights: dict[str, float], unmarked: Sequence[str], labels: Sequence[str]
+) -> list[float]:
+    check_named_labels("class_weights", weights, labels)
+    check_named_labels("unmarked_labels", unmarked, labels)
     for label, weight in weights.items():
         if not 0 < weight < math.inf:
             raise ConfigurationError(
                 f"model.class_weights: {label!r} needs a weight above 0, not {weight}"
             )
-    return [-math.log(weights.get(label, 1)) for label in labels]
+    return [
+        _UNMARKED_OFFSET if each in unmarked else -math.log(weights.get(each, 1)) for each in labels
+    ]
 
 
 @Model.register("abstract_tagger")
@@ -74,7 +91,7 @@ class AbstractTagger(Model):
     vocab : `Vocabulary`
     embedder : `TextFieldEmbedder`
         Gives token vectors or, if it is a `SentenceEmbedder`, sentence vectors.
-    decoder : `Decoder`
+    decoder : `Decoder`, optional (default = `"crf"`)
     sentence_encoder : `Seq2VecEncoder`, optional
         Pools token vectors. A `SentenceEmbedder` takes none.
     contextualizer : `Seq2SeqEncoder`, optional
@@ -100,6 +117,9 @@ class AbstractTagger(Model):
     sentence_features : `SentenceEmbedder`, optional
         A second source of sentence vectors, such as a frozen transformer. They are joined to the
         first before the contextualizer, and adversarial losses leave them alone.
+    unmarked_labels : `list[str]`, optional
+        Labels that the training data does not use. The loss leaves them out, so a model that
+        starts from an archive is not taught that they never occur.
     """
 
     default_predictor = "abstract_tagger"
@@ -109,7 +129,7 @@ class AbstractTagger(Model):
         self,
         vocab: Vocabulary,
         embedder: TextFieldEmbedder,
-        decoder: Lazy[Decoder],
+        decoder: Lazy[Decoder] | None = None,
         sentence_encoder: Lazy[Seq2VecEncoder] | None = None,
         contextualizer: Lazy[Seq2SeqEncoder] | None = None,
         dropout: float = 0.0,
@@ -122,9 +142,14 @@ class AbstractTagger(Model):
         initializer: StartingWeights | None = None,
         class_weights: dict[str, float] | None = None,
         sentence_features: TextFieldEmbedder | None = None,
+        unmarked_labels: list[str] | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
+        unmarked = [
+            *(unmarked_labels or ()),
+            *(initializer.add_labels(vocab) if initializer else ()),
+        ]
         self.labels = list(vocab.get_token_to_index_vocabulary(NAMESPACE))
         if not self.labels:
             raise ConfigurationError("the training data has no labels")
@@ -153,7 +178,7 @@ class AbstractTagger(Model):
         if self.contextualizer is not None:
             size = self.contextualizer.get_output_dim()
             bidirectional = self.contextualizer.is_bidirectional()
-        self.decoder = decoder.construct(
+        self.decoder = (decoder or Lazy(Decoder)).construct(
             input_dim=size, num_labels=len(self.labels), bidirectional=bidirectional
         )
 
@@ -164,10 +189,14 @@ class AbstractTagger(Model):
         self._virtual_adversarial = virtual_adversarial
         self.heading_map = HeadingMap.load(heading_map) if heading_map else None
         self.temperature = temperature
-        self._offsets = _class_offsets(class_weights, self.labels) if class_weights else None
-        self._metric = SentenceLabelMetric(self.labels)
+        self._offsets = _class_offsets(class_weights or {}, unmarked, self.labels)
+        self._metric = (LabelSetMetric if self.is_multi_label else SentenceLabelMetric)(self.labels)
         if initializer:
             initializer(self)
+
+    @property
+    def is_multi_label(self) -> bool:
+        return isinstance(self.decoder, MultiLabelDecoder)
 
     def distribution(self, sentences: SentenceBatch, tap: Tap | None = None) -> LabelDistribution:
         """The distribution over each abstract's label sequences."""
@@ -180,11 +209,41 @@ class AbstractTagger(Model):
         if self.contextualizer is not None:
             states = self._dropout(self.contextualizer(states, mask))
         distribution = self.decoder(states, mask)
-        if self.training and self._offsets:
-            return distribution.shifted(torch.tensor(self._offsets, device=mask.device))
+        if self.training and any(self._offsets):
+            offsets = torch.tensor(self._offsets, device=mask.device)
+            if self.is_multi_label:
+                offsets = self.decoder.sum_over_members(offsets)
+            return distribution.shifted(offsets)
         if self.training or self.temperature == 1.0:
             return distribution
         return distribution.scaled(1.0 / self.temperature)
+
+    def label(
+        self, distribution: LabelDistribution, allowed: torch.Tensor | None = None
+    ) -> Labelling:
+        """The best labels among `allowed`, of shape (batch_size, num_sentences, num_labels)."""
+        if not self.is_multi_label:
+            paths, marginals, runs = distribution.decode(allowed)
+            return Labelling(
+                [[self.labels[i] for i in row] for row in paths.tolist()], marginals, runs
+            )
+        paths, marginals, runs = distribution.decode(
+            None if allowed is None else self.decoder.within(allowed)
+        )
+        marginals = self.decoder.label_marginals(marginals)
+        # A run of one set is one segment, so all its sentences list the set in the same order.
+        first, _ = run_edges(paths, torch.ones_like(paths, dtype=torch.bool))
+        first = first.unsqueeze(-1).expand_as(marginals)
+        of_runs = torch.zeros_like(marginals).scatter_add_(1, first, marginals).gather(1, first)
+        rankings = of_runs.argsort(dim=-1, descending=True, stable=True).tolist()
+        names = [
+            [
+                [self.labels[index] for index in ranking if index in self.decoder.sets[state]]
+                for state, ranking in zip(*rows, strict=True)
+            ]
+            for rows in zip(paths.tolist(), rankings, strict=True)
+        ]
+        return Labelling(names, marginals, runs)
 
     def _sentence_vectors(self, sentences: SentenceBatch, tap: Tap | None) -> torch.Tensor:
         """Shape: (total_sentences, size), in reading order."""
@@ -206,7 +265,10 @@ class AbstractTagger(Model):
         for group, tokens in zip(groups, embed_groups(self.embedder, groups, tap), strict=True):
             if self.training and self._embedding_dropout.p:
                 tokens = self._embedding_dropout(tokens)
-            encoded.append(self.sentence_encoder(self._token_dropout(tokens), group["mask"]))
+            mask = group["mask"]
+            if (short := fewest_tokens(self.sentence_encoder) - mask.size(1)) > 0:
+                tokens, mask = pad(tokens, (0, 0, 0, short)), pad(mask, (0, short))
+            encoded.append(self.sentence_encoder(self._token_dropout(tokens), mask))
         return encoded
 
     @overrides(check_signature=False)
@@ -222,15 +284,16 @@ class AbstractTagger(Model):
         `labels`, a list of names for each abstract, and `probabilities`, of shape
         (batch_size, num_sentences, num_labels). Headings play no part.
         """
+        if labels is not None and self.is_multi_label:
+            labels = self.decoder.gold_sets(labels)
         if self.training and labels is not None:
             return {"loss": self._training_loss(for_its_device(sentences), labels, unlabelled)}
         distribution = self.distribution(sentences)
-        decoding = distribution.decode()
+        paths, marginals, _ = self.label(distribution)
         predicted = [
-            [self.labels[index] for index in path[: len(texts)]]
-            for path, texts in zip(decoding.labels.tolist(), sentences["texts"], strict=True)
+            path[: len(texts)] for path, texts in zip(paths, sentences["texts"], strict=True)
         ]
-        output: dict[str, Any] = {"labels": predicted, "probabilities": decoding.marginals}
+        output: dict[str, Any] = {"labels": predicted, "probabilities": marginals}
         if labels is not None:
             output["loss"] = label_loss(distribution, labels)
             self._metric(predicted, labels["names"])

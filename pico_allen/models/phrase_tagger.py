@@ -15,7 +15,7 @@ from overrides import overrides
 from torch.nn import functional
 
 from pico_allen.dataset_readers.batching import SentenceBatch, for_its_device, in_abstracts
-from pico_allen.dataset_readers.labels_field import NAMESPACE
+from pico_allen.dataset_readers.labels_field import NAMESPACE, check_named_labels
 from pico_allen.dataset_readers.phrases import Examples, PhraseExample
 from pico_allen.metrics.phrase_scores import PhraseMetric
 from pico_allen.models.starting_weights import StartingWeights
@@ -60,6 +60,9 @@ class PhraseTagger(Model):
     noun_phrases : `bool`, optional (default = `False`)
         Phrases are edged as the short-phrase corpora edge them: see `join_words`.
     initializer : `StartingWeights`, optional
+    unmarked_labels : `list[str]`, optional
+        Labels that the training data does not mark. The loss leaves them out, so a model that
+        starts from an archive is not taught that they never occur.
     """
 
     default_predictor = "phrase_tagger"
@@ -80,10 +83,17 @@ class PhraseTagger(Model):
         word_clues: bool = False,
         extra_output_layers: int = 0,
         noun_phrases: bool = False,
+        unmarked_labels: list[str] | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
+        unmarked = [
+            *(unmarked_labels or ()),
+            *(initializer.add_labels(vocab) if initializer else ()),
+        ]
         self.labels = list(vocab.get_token_to_index_vocabulary(NAMESPACE))
+        check_named_labels("unmarked_labels", unmarked, self.labels)
+        self._is_marked = [label not in unmarked for label in self.labels]
         self.thresholds = dict.fromkeys(self.labels, 0.5) | (thresholds or {})
         if len(self.thresholds) > len(self.labels):
             raise ConfigurationError(f"thresholds may only name {', '.join(self.labels)}")
@@ -203,7 +213,7 @@ class PhraseTagger(Model):
         targets = [each.targets for each in examples if each.targets is not None]
         labelled = len(targets) == len(examples)
         if labelled:
-            weights = [numpy.full(len(self.labels), each.weight) for each in examples]
+            weights = [each.weight * numpy.array(self._is_marked, dtype=float) for each in examples]
             loss = functional.binary_cross_entropy_with_logits(
                 scores,
                 torch.from_numpy(numpy.concatenate(targets)).to(scores),

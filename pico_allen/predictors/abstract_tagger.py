@@ -1,6 +1,7 @@
 """The predictor for sentence labels."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy
 import torch
@@ -13,7 +14,7 @@ from pico_allen.text.abstract import Abstract
 from pico_allen.text.segments import segments_of
 
 # One abstract's best labels, marginals and segment probabilities.
-_Decoded = tuple[list[int], numpy.ndarray, numpy.ndarray]
+_Decoded = tuple[list[Any], numpy.ndarray, numpy.ndarray]
 
 
 @Predictor.register("abstract_tagger")
@@ -36,9 +37,9 @@ class AbstractTaggerPredictor(AbstractPredictor):
             allowed = None
             if use_headings:
                 allowed = self._allowed([abstracts[index] for index in members], batch["mask"])
-            decoding = self._model.distribution(batch).decode(allowed)
+            decoding = self._model.label(self._model.distribution(batch), allowed)
             rows = zip(
-                decoding.labels.tolist(),
+                decoding.labels,
                 _rounded(decoding.marginals),
                 _rounded(decoding.segment_probabilities),
                 strict=True,
@@ -66,16 +67,16 @@ class AbstractTaggerPredictor(AbstractPredictor):
         return None if allowed.all() else torch.from_numpy(allowed).to(mask.device)
 
     def _describe(
-        self, abstract: Abstract, path: list[int], marginals: numpy.ndarray, runs: numpy.ndarray
+        self, abstract: Abstract, path: list[Any], marginals: numpy.ndarray, runs: numpy.ndarray
     ) -> SentenceLabels:
         names = self._model.labels
         content = abstract.content_indices()
-        labels: list[str | None] = [None] * len(abstract.sentences)
+        labels: list[Any] = [None] * len(abstract.sentences)
         probabilities: list[dict[str, float] | None] = [None] * len(labels)
         for index, label, row in zip(
             content, path, marginals[: len(content)].tolist(), strict=False
         ):
-            labels[index] = names[label]
+            labels[index] = label
             probabilities[index] = dict(zip(names, row, strict=True))
         run_at = dict(zip(content, runs.tolist(), strict=False))
         segments = [

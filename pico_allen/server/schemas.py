@@ -69,7 +69,7 @@ class Refusal(BaseModel):
 
 
 class Segment(BaseModel):
-    label: str
+    label: str | list[str]
     first: int
     last: int
     probability: float
@@ -101,7 +101,7 @@ class Prediction(BaseModel):
     offsets: list[tuple[int, int]]
     headings: list[str | None]
     models: dict[str, str]
-    labels: list[str | None] = []
+    labels: list[str | list[str] | None] = []
     probabilities: list[dict[str, float] | None] = []
     segments: list[Segment] = []
     pico_labels: list[str | None] = []

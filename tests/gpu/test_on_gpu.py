@@ -35,6 +35,7 @@ SYSTEMS = {
     "semi_crf": ("tiny", {"model.decoder": {"type": "semi_crf", "sentence_scores": True}}),
     "mlp": ("tiny", LOSSES | {"model.decoder": {"type": "semi_crf", "span_scorer": "mlp"}}),
     "pooling": ("tiny", WEIGHTS | {"model.decoder": {"type": "semi_crf", "span_scorer": POOLING}}),
+    "multi_label": ("tiny", LOSSES | WEIGHTS | {"model.decoder": {"type": "multi_label"}}),
     "linear": ("nicta/logistic_regression", {}),
     "characters": ("nicta/dernoncourt", {}),
     "unlabelled": ("nicta/light_unlabelled", {}),

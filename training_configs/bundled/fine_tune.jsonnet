@@ -18,7 +18,7 @@ original {
   validation_data_path: corpora.file('dev.jsonl'),
   test_data_path:: null,
   model+: {
-    initializer: { archive: start },
+    initializer: { archive: start, keep_labels: true },
     embedder+: { token_embedders+: { tokens+: { pretrained_file:: null } } },
   },
   data_loader+: { batch_size: 8 },

@@ -2,6 +2,7 @@
 
 from pico_allen.modules.decoders.decoder import Decoder
 from pico_allen.modules.decoders.mlp_span_scorer import MlpSpanScorer
+from pico_allen.modules.decoders.multi_label import MultiLabelDecoder
 from pico_allen.modules.decoders.semi_crf import SemiCrfDecoder
 from pico_allen.modules.decoders.sentence_decoders import (
     BeginInsideCrfDecoder,
@@ -16,6 +17,7 @@ __all__ = [
     "CrfDecoder",
     "Decoder",
     "MlpSpanScorer",
+    "MultiLabelDecoder",
     "SemiCrfDecoder",
     "SoftmaxDecoder",
     "SpanScorer",

@@ -2,7 +2,7 @@
 import { labelsFor } from "./corrections.js";
 import { arrowKeys, element, percent } from "./dom.js";
 import { highlighter } from "./highlight.js";
-import { confidence, DOUBT, ELEMENTS, kindOf, nameOf, schemesOf } from "./labels.js";
+import { confidence, DOUBT, ELEMENTS, isSame, kindOf, nameOf, schemesOf } from "./labels.js";
 import { withTooltip } from "./tooltip.js";
 
 /** Runs of neighbouring sentences with the same label, the user's corrections included. */
@@ -13,7 +13,7 @@ function runsOf(record) {
   record.sentences.forEach((sentence, at) => {
     if (!sentence.trim()) return;
     const label = labels[at] ?? null;
-    if (runs.length && runs.at(-1).label === label) runs.at(-1).members.push(at);
+    if (runs.length && isSame(runs.at(-1).label, label)) runs.at(-1).members.push(at);
     else runs.push({ label, members: [at] });
   });
   return runs;
@@ -51,7 +51,7 @@ function chancesOf(record, at) {
 function sentenceOf({ record, details }, at, label, scheme, render) {
   const [start, end] = record.offsets[at];
   const bodyStart = start + (details.heading_lengths[at] ?? 0);
-  const corrected = scheme && label !== record[scheme.key][at];
+  const corrected = scheme && !isSame(label, record[scheme.key][at]);
   const probability = scheme ? confidence(record, scheme, at) : 1;
   const doubtful = !corrected && probability < DOUBT;
   const sentence = element(

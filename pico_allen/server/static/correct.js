@@ -1,7 +1,7 @@
 // The Correct view: change sentences' labels, and download them as training data.
 import * as corrections from "./corrections.js";
 import { byId, count, element, fill, percent, save, toast } from "./dom.js";
-import { confidence, DOUBT, nameOf, schemesOf } from "./labels.js";
+import { confidence, DOUBT, isSame, listOf, nameOf, schemesOf } from "./labels.js";
 import { showTab } from "./tabs.js";
 
 let current = null;
@@ -12,7 +12,8 @@ const titleOf = (record) =>
   `${[...record.sentences.join(" ")].slice(0, 70).join("")}…`;
 
 function chooser(record, scheme, at) {
-  const choices = [...scheme.labels, null];
+  const given = record[scheme.key][at];
+  const choices = [...(listOf(given).length > 1 ? [given] : []), ...scheme.labels, null];
   const select = element(
     "select",
     {
@@ -31,9 +32,9 @@ function chooser(record, scheme, at) {
     const original = record[scheme.key][at];
     const probability = confidence(record, scheme, at);
     const doubtful = probability < DOUBT;
-    select.selectedIndex = choices.indexOf(label);
-    select.className = label !== original ? "changed" : doubtful ? "doubtful" : "";
-    if (label !== original) fill(note, `was ${nameOf(original)}`);
+    select.selectedIndex = choices.findIndex((choice) => isSame(choice, label));
+    select.className = !isSame(label, original) ? "changed" : doubtful ? "doubtful" : "";
+    if (!isSame(label, original)) fill(note, `was ${nameOf(original)}`);
     else fill(note, doubtful && `unsure · ${percent(probability)}`);
   });
   return element("div", {}, select, note);
@@ -85,7 +86,7 @@ function drawEditor() {
 
 function listItem({ record, labels }) {
   const changes = Object.entries(labels).flatMap(([scheme, list]) =>
-    list.filter((label, at) => label !== record[scheme][at]),
+    list.filter((label, at) => !isSame(label, record[scheme][at])),
   );
   const remove = () => {
     corrections.forget(record);

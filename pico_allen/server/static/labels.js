@@ -18,7 +18,10 @@ export function setLabels(info) {
   for (const [label, title] of Object.entries(phrases.labels)) ELEMENTS.set(label, title);
 }
 
-export const nameOf = (label) => (label === null ? "No label" : (names.get(label) ?? label));
+/** A multi-label model gives a sentence a list of labels, where the others give one. */
+export const listOf = (label) => [label ?? []].flat();
+export const isSame = (one, other) => JSON.stringify(listOf(one)) === JSON.stringify(listOf(other));
+export const nameOf = (label) => listOf(label).map((each) => names.get(each) ?? each).join(" + ") || "No label";
 export const kindOf = (label) => `kind-${ELEMENTS.has(label) ? label : "other"}`;
 
 /** The sentence labellings that a record has, with labels in reading order and an `id` for the set. */
@@ -37,4 +40,4 @@ export function schemesOf(record) {
 
 /** The probability of the model's own label for a sentence; 1 where it gave none. */
 export const confidence = (record, scheme, at) =>
-  record[scheme.chances][at]?.[record[scheme.key][at]] ?? 1;
+  record[scheme.chances][at]?.[listOf(record[scheme.key][at])[0]] ?? 1;
