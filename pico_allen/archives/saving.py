@@ -1,13 +1,14 @@
 """Turn a training folder into an archive."""
 
 import glob
+import json
 import logging
 import os
 from pathlib import Path
 
 from allennlp.common.checks import ConfigurationError
 
-from pico_allen.archives import container
+from pico_allen.archives import container, provenance
 from pico_allen.archives.carried_models import entries_for
 from pico_allen.errors import InputError
 from pico_allen.files import PathLike
@@ -49,6 +50,7 @@ def archive_model(
         entries["meta.json"] = folder / "meta.json"
     else:
         logger.warning("meta file %s does not exist", folder / "meta.json")
+    entries[provenance.NAME] = json.dumps(provenance.of_run(folder), indent=4).encode()
     for pattern in include_in_archive or []:
         for name in sorted(glob.glob(pattern, root_dir=folder)):
             entries.setdefault(name, folder / name)

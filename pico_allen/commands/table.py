@@ -9,8 +9,12 @@ OURS = {
     "index": "Label literature exports and add them to a search index.",
     "search": "Search an index by role and PICO element.",
     "serve": "Serve the web page and the HTTP API.",
+    "fine-tune": "Train a model further on your own labels.",
+    "model-card": "Print what a model was trained on, and its scores.",
+    "configs": "List the shipped training configs, or copy one out.",
     "build-corpus": "Make training data from structured abstracts.",
     "train-vectors": "Train word vectors on your own abstracts.",
+    "split-corpus": "Split a labelled corpus, and report its labels and overlap.",
     "cross-validate": "Train and test a config on folds of its data, or with several seeds.",
     "tune": "Search for a config's best hyperparameters.",
     "compare": "Test whether two systems' scores differ.",
@@ -31,4 +35,4 @@ UPSTREAM = {
 }
 
 #: These build no component, so they do not import torch for the sake of a plugins file.
-WITHOUT_PLUGINS = frozenset({"search", "build-corpus", "train-vectors"})
+WITHOUT_PLUGINS = frozenset({"search", "build-corpus", "train-vectors", "configs", "split-corpus"})

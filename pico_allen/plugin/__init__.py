@@ -14,6 +14,7 @@ REPLACEMENTS = {
     "from_pretrained": "pico_allen.plugin.hub_models:from_pretrained",
     "lacks_weights": "pico_allen.hub_files:lacks_weights",
     # Configs
+    "resolve_config": "pico_allen.shipped_configs:resolve",
     "evaluate_file": "pico_allen.plugin.config_files:evaluate_file",
     "evaluate_snippet": "pico_allen.plugin.config_files:evaluate_snippet",
     "with_overrides": "pico_allen.plugin.config_files:with_overrides",

@@ -1,6 +1,7 @@
-"""Jsonnet configs: optional variables, overrides that add keys, and errors that name the file."""
+"""Jsonnet configs: our parts to import, optional variables, overrides that add keys, and errors."""
 
 import copy
+import functools
 import json
 import re
 from collections.abc import Callable
@@ -8,6 +9,7 @@ from typing import Any
 
 from allennlp.common import params
 
+from pico_allen import shipped_configs
 from pico_allen.errors import InputError
 
 #: A Jsonnet external variable whose name starts so reads as "" when it is not set.
@@ -24,11 +26,19 @@ def evaluate_snippet(filename: str, text: str, *, ext_vars: dict[str, str]) -> s
     return _evaluate(params.evaluate_snippet.__wrapped__, [filename, text], ext_vars, "--overrides")
 
 
+@functools.cache
+def _shipped_variables() -> set[str]:
+    """Those that our own configs read. Finding each by its error would evaluate them again."""
+    texts = (path.read_text(encoding="utf-8") for path in shipped_configs.FOLDER.glob("*/*sonnet"))
+    return set(re.findall(rf"extVar\('({OPTIONAL_VARIABLE_PREFIX}\w+)'\)", "".join(texts)))
+
+
 def _evaluate(
     evaluate: Callable[..., str], source: list[str], ext_vars: dict[str, str], name: str
 ) -> str:
+    ext_vars = dict.fromkeys(_shipped_variables(), "") | ext_vars
     try:
-        text = evaluate(*source, ext_vars=ext_vars)
+        text = evaluate(*source, ext_vars=ext_vars, jpathdir=str(shipped_configs.FOLDER))
         content = json.loads(text)
     except (RuntimeError, ValueError) as error:
         unset = re.search(r"undefined external variable: (\S+)", str(error), re.IGNORECASE)

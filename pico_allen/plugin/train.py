@@ -6,33 +6,42 @@ import logging
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
 from allennlp.commands import train
 from allennlp.common import Params
 from allennlp.common import logging as allennlp_logging
 
 from pico_allen.archives.carried_models import base_of, use_carried_models
+from pico_allen.archives.provenance import record_inputs
 from pico_allen.files import PathLike
 from pico_allen.log_level import console_level
-from pico_allen.plugin.config_errors import unknown_key_error
+from pico_allen.plugin.trainer_settings import check_trainer_settings
 
-_DISTRIBUTED_KEYS = {
-    "cuda_devices",
-    "ddp_accelerator",
-    "num_nodes",
-    "primary_address",
-    "primary_port",
-}
+logger = logging.getLogger(__name__)
 
 
-def prepare_training(params: Params) -> None:
-    """Check the keys that AllenNLP would ignore, and use the files of a starting archive."""
+def prepare_training(params: Params, serialization_dir: PathLike) -> None:
+    """Check what AllenNLP would not, note the inputs, and use the files of a starting archive."""
     config = params.params
-    if isinstance(config.get("distributed"), dict):
-        for key in config["distributed"].keys() - _DISTRIBUTED_KEYS:
-            raise unknown_key_error(key, _DISTRIBUTED_KEYS, "distributed.", "distributed training")
+    check_trainer_settings(config)
+    _warn_of_a_leaking_vocabulary(config)
+    record_inputs(Path(serialization_dir))
     # To train on from an archive, its carried tokenizers serve the dataset readers too.
     use_carried_models(config, base_of(config)[1])
+
+
+def _warn_of_a_leaking_vocabulary(config: dict[str, Any]) -> None:
+    vocabulary = config.get("vocabulary")
+    kind = vocabulary.get("type") if isinstance(vocabulary, dict) else vocabulary
+    is_counted = kind in (None, "from_instances", "extend")
+    scored = (config.get(key) for key in ("validation_data_path", "test_data_path"))
+    is_scored = any(path and path != config.get("train_data_path") for path in scored)
+    if is_counted and is_scored and config.get("datasets_for_vocab_creation") is None:
+        logger.warning(
+            "the vocabulary will have dev and test words too, so scores may run high; "
+            'set "datasets_for_vocab_creation": ["train"]'
+        )
 
 
 def prepare_global_logging(serialization_dir: PathLike, rank: int = 0, world_size: int = 1) -> None:

@@ -10,10 +10,17 @@ import torch
 from allennlp.models import load_archive
 from allennlp.models.archival import archive_model
 
+from pico_allen.archives import provenance
 from pico_allen.pretrained.calibration import calibrate
 
 # Steps of the embedding grid in one standard deviation. Few distinct values compress well.
 _STEPS_A_DEVIATION = 16
+_PLAIN_READERS = {
+    "mixed": "abstracts",
+    "distillation": "abstracts",
+    "mixed_phrases": "phrases",
+    "phrase_distillation": "phrases",
+}
 
 
 def pack(run: Path, target: Path) -> dict[str, Any]:
@@ -26,7 +33,8 @@ def pack(run: Path, target: Path) -> dict[str, Any]:
     # The archive names no files of the machine that trained it.
     kept = ("tokenizer", "token_indexers", "labels", "normalisation")
     reader = {key: value for key, value in config["dataset_reader"].items() if key in kept}
-    reader["type"] = config["dataset_reader"]["type"].replace("mixed", "abstracts")
+    kind = config["dataset_reader"]["type"]
+    reader["type"] = _PLAIN_READERS.get(kind, kind)
     model = {key: value for key, value in config["model"].items() if key != "initializer"}
     portable = {"dataset_reader": reader, "model": model | settings}
     portable |= {key: config[key] for key in ("data_loader", "validation_data_loader", "trainer")}
@@ -36,6 +44,7 @@ def pack(run: Path, target: Path) -> dict[str, Any]:
         (folder / "config.json").write_text(json.dumps(portable), encoding="utf-8")
         shutil.copytree(run / "vocabulary", folder / "vocabulary")
         shutil.copy(run / "meta.json", folder)
+        (folder / provenance.NAME).write_text(json.dumps(provenance.of_run(run)), encoding="utf-8")
         weights = {name: _shrunk(name, each) for name, each in trained.model.state_dict().items()}
         torch.save(weights, folder / "best.th")
         archive_model(folder, archive_path=target)

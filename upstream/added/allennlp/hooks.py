@@ -62,8 +62,14 @@ def resolve_archive(name_or_path: str | os.PathLike[str]) -> str:
     return os.fspath(name_or_path)
 
 
+@replaceable("resolve_config")
+def resolve_config(name_or_path: str | os.PathLike[str]) -> str | os.PathLike[str]:
+    """The path or URL that a config's name stands for."""
+    return name_or_path
+
+
 @replaceable("prepare_training")
-def prepare_training(params: Any) -> None:
+def prepare_training(params: Any, serialization_dir: str | os.PathLike[str]) -> None:
     """Check or change a training config, after it is saved and before anything is built."""
 
 
