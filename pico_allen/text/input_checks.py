@@ -114,6 +114,12 @@ def sections(value: Any) -> list[tuple[str | None, str]]:
     return pairs
 
 
+def _number_as_label(label: Any) -> Any:
+    """Class 3 is the label "3". A table with gaps in it saves that as 3.0."""
+    is_whole = type(label) is int or (type(label) is float and label.is_integer())
+    return str(int(label)) if is_whole else label
+
+
 def labels(value: Any, sentence_count: int, presplit: bool) -> list[tuple[str, ...] | None]:
     """The `labels` field, as the acceptable labels of each sentence."""
     if not isinstance(value, list | tuple):
@@ -129,6 +135,7 @@ def labels(value: Any, sentence_count: int, presplit: bool) -> list[tuple[str, .
             checked.append(None)
             continue
         choices = item if isinstance(item, list | tuple) else (item,)
+        choices = [_number_as_label(label) for label in choices]
         for label in choices:
             if not isinstance(label, str):
                 raise wrong_type(f"label {number}", "a string, a list of strings or null", label)

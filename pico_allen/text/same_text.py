@@ -37,31 +37,39 @@ class OverlapIndex:
     """
 
     def __init__(self) -> None:
-        self._ids: set[str] = set()
-        self._keys: set[str] = set()
+        self._ids: dict[str | None, int] = {}
+        self._keys: dict[str, int] = {}
         self._owners: dict[int, int] = {}
         self._sizes: list[int] = []
 
     def add(self, abstract: Abstract) -> None:
         """Remember `abstract`."""
         if (identifier := _comparable_id(abstract)) is not None:
-            self._ids.add(identifier)
+            self._ids.setdefault(identifier, len(self._sizes))
         if (key := text_key(abstract)) != _NO_TEXT:
-            self._keys.add(key)
+            self._keys.setdefault(key, len(self._sizes))
         stretches = _stretches(abstract)
         for stretch in stretches:
             self._owners.setdefault(stretch, len(self._sizes))
         self._sizes.append(len(stretches))
 
     def __contains__(self, abstract: Abstract) -> bool:
-        if _comparable_id(abstract) in self._ids or text_key(abstract) in self._keys:
-            return True
+        return self.find(abstract) is not None
+
+    def find(self, abstract: Abstract) -> int | None:
+        """Which of the abstracts that were added, counting from 0, this is a copy of."""
+        if (identifier := _comparable_id(abstract)) in self._ids:
+            return self._ids[identifier]
+        if (key := text_key(abstract)) in self._keys:
+            return self._keys[key]
         stretches = _stretches(abstract)
         shared = Counter(self._owners[stretch] for stretch in stretches if stretch in self._owners)
-        return any(
-            count >= 2 and 2 * count >= min(len(stretches), self._sizes[owner])
+        copied = (
+            owner
             for owner, count in shared.items()
+            if count >= 2 and 2 * count >= min(len(stretches), self._sizes[owner])
         )
+        return min(copied, default=None)
 
 
 def _comparable_id(abstract: Abstract) -> str | None:

@@ -130,7 +130,7 @@ def test_large_abstracts_work():
         ({"sentences": ["One."], "labels": "A"}, '"labels" must be a list'),
         ({"sentences": ["One."], "labels": []}, r"sentences \(1\) and labels \(0\)"),
         ({"abstract": "One.", "labels": ["A", "B"]}, 'give the text as "sentences"'),
-        ({"sentences": ["One."], "labels": [3]}, "label 1 must be a string"),
+        ({"sentences": ["One."], "labels": [3.5]}, "label 1 must be a string"),
         ({"sentences": ["One."], "labels": [[]]}, "label 1 is empty"),
         ({"abstract": "Half \ud83d."}, r'"abstract" holds \\ud83d'),
         ({"notes": [{"a": "\udc00"}]}, r'"notes" holds \\udc00'),

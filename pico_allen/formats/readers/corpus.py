@@ -1,17 +1,28 @@
-"""Labelled corpora: PubMed RCT and NICTA, PubMed-PICO, and JSONL."""
+"""Labelled corpora: PubMed RCT and NICTA, PubMed-PICO, JSONL, tables of sentences and CoNLL."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import Any
 
 from pico_allen.errors import InputError
+from pico_allen.formats.readers import conll, delimited
 from pico_allen.formats.readers.jsonl import parse_object
+from pico_allen.formats.readers.shared import detection
 from pico_allen.formats.readers.shared.reading import TOO_LARGE, Entry, Reading, register
 from pico_allen.record.document import Document
-from pico_allen.streams import MAX_RECORD_SIZE, Location, TextStream, display_name, open_text
+from pico_allen.record.reporter import CallbackReporter
+from pico_allen.streams import (
+    MAX_RECORD_SIZE,
+    Location,
+    TextStream,
+    decode,
+    display_name,
+    open_chunks,
+    with_head,
+)
 from pico_allen.text.abstract import Abstract
 from pico_allen.text.input_checks import MAX_SENTENCES
 
@@ -21,6 +32,9 @@ _LAYOUTS = {"pubmed_rct": "LABEL<TAB>sentence", "pubmed_pico": "HEADING|label|se
 _LABEL = re.compile(r"\S{1,60}(?: \S{1,60}){0,3}")
 _MIDDLE_COLUMN = re.compile(r"\w{1,20}\t+\S")
 _SEPARATOR = re.compile(r"[\t|]")
+
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_HEAD_SIZE = 2**16
 
 _Lines = Iterator[tuple[int, str]]
 
@@ -35,20 +49,18 @@ def read_corpus(path_or_url: Location, format: str | None = None) -> Iterator[tu
         It may be compressed with gzip.
     format : `str`, optional
         `"pubmed_rct"` (also NICTA), `"pubmed_pico"` or `"jsonl"`. By default it is told from the
-        content. PubMed-PICO's headings are kept in the record, under `section_headings`.
+        content, as a table with a header and CoNLL always are. PubMed-PICO's headings are kept in
+        the record, under `section_headings`.
     """
     if format is not None and format not in CORPUS_FORMATS:
         raise InputError(f"unknown corpus format {format!r}; use {', '.join(CORPUS_FORMATS)}")
     name = display_name(path_or_url)
     is_empty = True
-    with open_text(path_or_url) as file:
-        lines: _Lines = enumerate((line.rstrip("\n") for line in file), 1)
+    reading = Reading(name, CallbackReporter(), is_corpus=True)
+    with open_chunks(path_or_url) as chunks:
         try:
-            if format is None:
-                format, lines = _detect(lines)
-            records = _json_records(lines) if format == "jsonl" else text_records(lines, format)
-            for record, number in records:
-                place = f"line {number}"
+            for record, number in _records(chunks, format, reading):
+                place = f"{reading.unit} {number}"
                 try:
                     abstract = Abstract.from_record(record)
                 except InputError as error:
@@ -59,6 +71,43 @@ def read_corpus(path_or_url: Location, format: str | None = None) -> Iterator[tu
             raise error.at(name) from None
     if is_empty:
         raise InputError("the corpus is empty", name)
+
+
+def _records(
+    chunks: Iterator[bytes], format: str | None, reading: Reading
+) -> Iterator[tuple[Any, int]]:
+    start, chunks = with_head(chunks, b"", lambda start: len(start) >= 4)
+    if start.startswith(_WORKBOOKS):
+        return _of_entries(detection.read_entries(chunks, reading))
+    pieces = decode(chunks, reading.name, reading.reporter.warning)
+    head, pieces = with_head(pieces, "", lambda head: len(head) >= _HEAD_SIZE)
+    stream = TextStream(pieces, reading.name, head := head[:_HEAD_SIZE])
+    if conll.is_conll(head):
+        return _of_entries(conll.read_entries(stream, reading))
+    if _is_table(head, reading):
+        return _of_entries(delimited.read_entries(stream, reading))
+    lines: _Lines = enumerate((line.rstrip("\n") for line in stream), 1)
+    if format is None:
+        format, lines = _detect(lines)
+    return _json_records(lines) if format == "jsonl" else text_records(lines, format)
+
+
+def _is_table(head: str, reading: Reading) -> bool:
+    """Whether it has a header. Read as lines of sentences, a table would be one huge abstract."""
+    if head.lstrip().startswith(("###", "{")) or not (
+        layout := delimited.find_layout(head, reading)
+    ):
+        return False
+    columns = layout.columns
+    is_headed = layout.line == 1 and len(columns.header) > 1 and layout.regularity >= 0.8
+    is_named = all(len(name) < 40 and not name.endswith(".") for name in columns.header)
+    has_more_columns = len(columns.header) > 2 or layout.separator in ",;"
+    looks_headed = is_headed and is_named and has_more_columns and layout.separator != "|"
+    return columns.sentences.fit or looks_headed or (is_headed and columns.score >= 3 and is_named)
+
+
+def _of_entries(entries: Iterable[Any]) -> Iterator[tuple[Any, int]]:
+    return ((entry.document.to_json(), entry.line) for entry in entries)
 
 
 def read_entries(stream: TextStream, reading: Reading) -> Iterator[Entry]:

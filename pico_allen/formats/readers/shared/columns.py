@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Sequence
 
 from pico_allen.formats.readers.shared import citations
+from pico_allen.formats.readers.shared.cells import simplify, unwrap, whole_number
 from pico_allen.formats.readers.shared.reading import Reading
+from pico_allen.formats.readers.shared.sentence_rows import SentenceColumns
 from pico_allen.record.document import Document
 
-# Names as `_simplify` leaves them, the best first.
+# Names as `simplify` leaves them, the best first.
 _NAMES = {
     "abstract": "abstract abstracts abstractnote abstracttext ab n2 notesabstract abstractsummary "
     "articleabstract paperabstract originalabstract briefsummary resumen resumo resume "
@@ -40,11 +41,6 @@ _ROLES = {
 }
 _PUBMED_CSV = {"pmid", "title", "citation", "firstauthor"}
 _EMBASE_SOURCE = re.compile(r"(.{1,300}?) \(([12][0-9]{3})\).*Date of Publication")
-_ACCENTS = str.maketrans("éí", "ei")
-
-
-def _simplify(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.lower().translate(_ACCENTS))
 
 
 class Columns:
@@ -52,7 +48,7 @@ class Columns:
 
     def __init__(self, header: Sequence[str], reading: Reading) -> None:
         self._reading = reading
-        self._simple = simple = [_simplify(name[:200]) for name in header]
+        self._simple = simple = [simplify(name[:200]) for name in header]
         self.header = [name.strip() for name in header]
         self.roles: dict[str, list[int]] = {}
         known = [(*_ROLES[name], index) for index, name in enumerate(simple) if name in _ROLES]
@@ -72,12 +68,15 @@ class Columns:
         self.score = sum(
             (1 + (role in ("abstract", "title"))) for role, found in self.roles.items() if found
         )
-        self.has_abstract = bool(self.roles.get("abstract"))
+        self.sentences = SentenceColumns(header, reading)
+        if self.sentences.fit:
+            self.score = max(self.score, 5)
+        self.has_abstract = bool(self.roles.get("abstract")) or self.sentences.fit
         self._keys: list[str] = []
 
     def _find(self, wanted: str) -> list[int]:
         exact = [index for index, name in enumerate(self.header) if name == wanted.strip()]
-        simple = _simplify(wanted)
+        simple = simplify(wanted)
         near = [index for index, name in enumerate(self._simple) if name and name == simple]
         return (exact or near)[:1]
 
@@ -131,13 +130,13 @@ class Columns:
         """The tidy fields of a row as wide as the header."""
 
         def every(role: str) -> list[str]:
-            cells = (_unwrap(row[index]) for index in self.roles.get(role, ()))
+            cells = (unwrap(row[index]) for index in self.roles.get(role, ()))
             return [cell for cell in cells if cell]
 
         def first(role: str) -> str:
             return next(iter(every(role)), "")
 
-        pmids = [_whole_number(cell) for cell in every("pmid")]
+        pmids = [whole_number(cell) for cell in every("pmid")]
         if citations.is_medline(*every("database")):
             pmids += every("accession")
         # Without a column for either, Embase has "Journal (2014) 3:3 (152-160)" as the source.
@@ -152,26 +151,8 @@ class Columns:
             or citations.pmid_in_notes(*re.findall(r"PMID: [0-9]+", first("notes"))),
             doi=citations.find_doi(*every("doi")) or citations.doi_in_links(*every("link")),
             authors=citations.split_authors(first("authors")),
-            year=citations.find_year(*map(_whole_number, every("year")), cited[2] if cited else ""),
+            year=citations.find_year(*map(whole_number, every("year")), cited[2] if cited else ""),
             journal=cited[1] if cited else first("journal"),
             keywords=citations.split_keywords(every("keywords"), commas=True),
             language=first("language"),
         )
-
-
-def _whole_number(cell: str) -> str:
-    """Plain digits, if a spreadsheet has formatted them. A rounded number stays as it is."""
-    text = unicodedata.normalize("NFKC", cell).lstrip("'")
-    if re.fullmatch(r"[0-9]{1,3}(?:[,. '’][0-9]{3})+", text):
-        return re.sub("[^0-9]", "", text)
-    if found := re.fullmatch(r"([0-9])[.,]([0-9]+)[eE]\+?([0-9]{1,2})", text):
-        return found[1] + found[2] if len(found[2]) == int(found[3]) else ""
-    return re.sub(r"^([0-9]+)[.,]0{1,2}$", r"\1", text)
-
-
-def _unwrap(cell: str) -> str:
-    """A cell's value without the `="..."` that keeps Excel's hands off it, or a mark for none."""
-    cell = cell.strip()
-    if cell.startswith('="') and cell.endswith('"'):
-        return cell[2:-1]
-    return "" if cell in ("NA", "N/A", "#N/A", "nan", "NaN", "NULL", "null") else cell

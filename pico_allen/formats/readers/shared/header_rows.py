@@ -9,6 +9,7 @@ from itertools import chain, islice
 from pico_allen.formats.readers.shared.columns import Columns
 from pico_allen.formats.readers.shared.formulas import unguard
 from pico_allen.formats.readers.shared.reading import Entry, Reading
+from pico_allen.formats.readers.shared.sentence_rows import SAMPLE_ROWS
 
 #: A header must be among this many first rows that are not empty.
 HEADER_SEARCH = 40
@@ -39,11 +40,37 @@ def table_entries(
 ) -> Iterator[Entry]:
     """The records in `rows`, which lie under the header."""
     rows = iter(rows)
-    first = [] if columns.has_abstract else list(islice(rows, 20))
+    looked_at = SAMPLE_ROWS if columns.sentences.fit else 0 if columns.has_abstract else 20
+    first = list(islice(rows, looked_at))
+    whole_rows = _as_wide_as_header(chain(first, rows), columns, reading)
+    if columns.sentences.hold_sentences([cells for _, cells in first]):
+        yield from columns.sentences.entries(((row[0], row[1]) for row in whole_rows), header_line)
+        return
+    if reading.is_corpus:
+        names = ", ".join(repr(name[:60]) for name in columns.header[:80] if name)
+        cause = "a corpus needs a row for each sentence, under abstract_id, sentence and label"
+        raise reading.error(f"{cause}; the columns are {names}", header_line)
     columns.check([cells for _, cells in first], header_line)
-    width = len(columns.header)
     named = max((index + 1 for index, name in enumerate(columns.header) if name), default=0)
-    for line, cells in chain(first, rows):
+    for line, cells, count in whole_rows:
+        document = columns.to_document(cells)
+        if not document.abstract and _TOTAL.fullmatch(next(filter(None, cells)).strip()):
+            reading.warn("the row was taken for a total, not a record", line)
+            continue
+        if (document.is_blank and not document.citation.id) or (count == 1 and named > 2):
+            reading.skip("the row is not a record: it has no title, abstract or identifier", line)
+            continue
+        if count < named:
+            reading.warn(f"the row has only {count} of the header's {named} cells", line)
+        yield Entry(document, line, columns.fields(cells))
+
+
+def _as_wide_as_header(
+    rows: Iterable[Row], columns: Columns, reading: Reading
+) -> Iterator[tuple[int, list[str], int]]:
+    """Each row's line, its cells, and how many it came with."""
+    width = len(columns.header)
+    for line, cells in rows:
         count = len(cells)
         if filled(cells[width:]):
             reading.skip(
@@ -55,13 +82,4 @@ def table_entries(
             cells = list(map(unguard, cells))
         if all(cell.strip() == name for cell, name in zip(cells, columns.header, strict=True)):
             continue  # the header again, where exports were joined
-        document = columns.to_document(cells)
-        if not document.abstract and _TOTAL.fullmatch(next(filter(None, cells)).strip()):
-            reading.warn("the row was taken for a total, not a record", line)
-            continue
-        if (document.is_blank and not document.citation.id) or (count == 1 and named > 2):
-            reading.skip("the row is not a record: it has no title, abstract or identifier", line)
-            continue
-        if count < named:
-            reading.warn(f"the row has only {count} of the header's {named} cells", line)
-        yield Entry(document, line, columns.fields(cells))
+        yield line, cells, count

@@ -41,6 +41,8 @@ class Reading:
     unit: str = "line"
     #: Whether the user has been told that the file has no abstracts.
     lacks_abstracts: bool = False
+    #: Whether it is read for training or scoring, where a table's rows must be sentences.
+    is_corpus: bool = False
 
     def error(self, cause: str, line: int | None = None) -> InputError:
         """A fault in this file. Raising it ends the file, and keeps the records so far."""
