@@ -25,6 +25,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="test each system against the first only, instead of every pair",
     )
+    parser.add_argument(
+        "--per-label",
+        nargs="*",
+        metavar="LABEL",
+        help="also test the F1 of these labels, or of every label if none is named",
+    )
+    parser.add_argument(
+        "--label-sets",
+        action="store_true",
+        help="take a list of gold labels to mean all of them, and test set F1",
+    )
     for flag, purpose in (("--permutations", "the test"), ("--resamples", "the intervals")):
         parser.add_argument(
             flag,
@@ -57,10 +68,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from pico_allen.experiments.comparison import compare, comparison_tables
     from pico_allen.experiments.overlap import find_overlap
-    from pico_allen.experiments.pairing import read_gold, read_predictions
+    from pico_allen.experiments.pairing import label_set, read_gold, read_predictions
     from pico_allen.experiments.single_label import keep_single_label
     from pico_allen.experiments.tables import as_latex, as_markdown
     from pico_allen.files import refuse_to_overwrite, write_text
+    from pico_allen.text.label_spelling import respeller
 
     names = args.names or args.predictions
     if len(names) != len(args.predictions):
@@ -74,6 +86,12 @@ def run(args: argparse.Namespace) -> None:
     systems = [read_predictions(path, gold) for path in args.predictions]
     if args.single_label:
         gold = keep_single_label(gold, args.single_label)
+    known = label_set(gold)
+    per_label = known if args.per_label == [] else list(map(respeller(known), args.per_label or ()))
+    if unknown := [label for label in per_label if label not in known]:
+        raise InputError(
+            f"has no label {unknown[0]!r}; its labels are {', '.join(known)}", args.gold
+        )
     overlap = find_overlap([entry.abstract for entry in gold], args.train, args.run_folders)
     comparison = compare(
         gold,
@@ -83,6 +101,8 @@ def run(args: argparse.Namespace) -> None:
         resamples=args.resamples,
         alpha=args.alpha,
         seed=args.seed,
+        per_label=per_label,
+        label_sets=args.label_sets,
     )
     style = args.format or _FORMATS.get(Path(args.output_file or "").suffix.lower())
     if style == "json":

@@ -14,6 +14,7 @@ from pico_allen.formats.readers.jsonl import parse_object
 from pico_allen.record.terminal import warn
 from pico_allen.streams import display_name, open_text
 from pico_allen.text.abstract import Abstract
+from pico_allen.text.label_spelling import respeller
 from pico_allen.text.scoring import Gold, Tally
 
 _ID_KEYS = ("id", "pmid", "abstract_id")
@@ -53,6 +54,8 @@ class Prediction:
     labels: list[str | None]
     confidences: list[float | None]
     place: str
+    #: All of each sentence's labels, where a system gives several. `labels` has the first.
+    label_sets: list[list[str]] | None = None
 
     def __str__(self) -> str:
         return _name(self.id, self.text or "")
@@ -96,10 +99,17 @@ def _confidences(probabilities: Any, labels: list[str | None]) -> list[float | N
     return confidences
 
 
+def _label_sets(labels: Any) -> list[list[str]]:
+    if isinstance(labels, list):
+        sets = [e if isinstance(e, list) else [] if e is None else [e] for e in labels]
+        if all(type(label) in (int, str) for each in sets for label in each):
+            return [list(map(str, each)) for each in sets]
+    raise InputError("needs 'labels': a list with one label, or null, for each sentence")
+
+
 def _prediction(record: dict[str, Any], place: str) -> Prediction:
-    labels, sentences = record.get("labels"), record.get("sentences")
-    if labels is None or not _is_list_of(labels, str | None):
-        raise InputError("needs 'labels': a list with one label, or null, for each sentence")
+    sets, sentences = _label_sets(record.get("labels")), record.get("sentences")
+    labels = [each[0] if each else None for each in sets]
     if sentences is not None and not _is_list_of(sentences, str):
         raise InputError("'sentences' must be a list of strings")
     if sentences is not None and len(sentences) != len(labels):
@@ -108,7 +118,7 @@ def _prediction(record: dict[str, Any], place: str) -> Prediction:
     text = " ".join(sentences) if sentences else record.get("abstract") or record.get("text")
     confidences = _confidences(record.get("probabilities"), labels)
     text = text if isinstance(text, str) else None
-    return Prediction(_identifier(record), text, sentences, labels, confidences, place)
+    return Prediction(_identifier(record), text, sentences, labels, confidences, place, sets)
 
 
 def _identifier(record: dict[str, Any]) -> str | None:
@@ -171,6 +181,14 @@ def _order_by_id(gold: Sequence[GoldAbstract], found: list[Prediction]) -> list[
     return ordered + list(by_id.values())
 
 
+def _spell_as_gold(found: Sequence[Prediction], known: set[str]) -> None:
+    """A model's METHODS is a spreadsheet's "Methods"."""
+    respell = respeller(known)
+    for prediction in found:
+        prediction.labels = [label and respell(label) for label in prediction.labels]
+        prediction.label_sets = [list(map(respell, each)) for each in prediction.label_sets or ()]
+
+
 def read_predictions(path: PathLike, gold: Sequence[GoldAbstract]) -> list[Prediction]:
     """
     The prediction for each abstract of `gold`, in its order. They pair by id where both sides
@@ -197,6 +215,7 @@ def read_predictions(path: PathLike, gold: Sequence[GoldAbstract]) -> list[Predi
     if not by_id and any(p.text is None and p.labels and not p.id for p in found):
         warn(f"{file}: with neither ids nor text, only sentence counts confirm the pairing")
     known = set(label_set(gold))
+    _spell_as_gold(found, known)
     if unknown := {label for p in found for label in p.labels if label is not None} - known:
         warn(f"{file}: predicted labels that gold never uses: {', '.join(sorted(unknown)[:20])}")
     return found

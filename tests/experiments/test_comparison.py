@@ -37,7 +37,7 @@ def test_every_pair_is_tested_and_corrected(compared, files):
     assert not any(test["significant"] for test in found["tests"])
 
 
-def test_fewer_tests_need_less_correction(compared, files):
+def test_fewer_tests_need_less_correction(compared, files, record):
     assert len(compared(*files, "--against-first")["tests"]) == 4
     tests = compared(files[0], files[1], files[3])["tests"]
     assert [(t["corrected_p_value"], t["significant"]) for t in tests] == [(4 / 2**7, True)] * 2
@@ -64,3 +64,31 @@ def test_tables_and_the_overlap_warning(command, files, jsonl, record, tmp_path,
 def test_bad_flags(command, files, flags):
     with pytest.raises(InputError):
         command("compare", *files, flags[0], flags[1] or files[1])
+
+
+def test_each_named_label_is_tested_and_counts_in_the_correction(compared, files, record):
+    gold, weak, _, perfect = files
+    labels = sorted(set(record(0, "BMRC")["labels"]))
+    found = compared(gold, weak, perfect, "--per-label")
+    assert found["metrics"][2:] == [f"sentence_f1_{label}" for label in labels]
+    background, _, methods, _ = labels
+    found = compared(gold, weak, perfect, "--per-label", methods.swapcase(), background)
+    tests = {test["metric"].removeprefix("sentence_f1_"): test for test in found["tests"]}
+    assert tests[methods]["difference"] == pytest.approx(1 - 2 * 13 / (13 + 20))
+    assert tests[methods]["corrected_p_value"] == 4 * tests[methods]["p_value"] == 4 * 2 / 2**7
+    assert (tests[background]["difference"], tests[background]["p_value"]) == (0, 1)
+    with pytest.raises(InputError, match="has no label 'Z'; its labels are"):
+        compared(gold, weak, "--per-label", "Z")
+
+
+def test_sets_of_labels_are_compared_whatever_their_case(compared, jsonl):
+    def system(name, *labels):
+        return jsonl(name, [{"id": "1", "sentences": ["Tea.", "Pain."], "labels": labels}])
+
+    gold = system("gold", ["Aim", "Methods"], "Results")
+    one, both = system("one", "AIM", "RESULTS"), system("both", ["METHODS", "AIM"], ["RESULTS"])
+    assert [row["set_f1"] for row in compared(gold, one, both, "--label-sets")["systems"]] == [
+        0.8,
+        1,
+    ]
+    assert [row["sentence_f1"] for row in compared(gold, one, both)["systems"]] == [1, 1]

@@ -47,7 +47,7 @@ def test_another_tokenisation_is_the_same_text_but_another_number_is_not(pair):
         (lambda make: [{"id": 2, "labels": ["A"]}], "abstract 2.* 1 labels for 2 gold"),
         (lambda make: [make(2, "AB") | {"labels": ["A"]}], "abstract 2 .*2 sentences but 1 label"),
         (lambda make: [{"id": 2}], "line 2: needs 'labels'"),
-        (lambda make: [{"id": 2, "labels": [1, 2]}], "line 2: needs 'labels'"),
+        (lambda make: [{"id": 2, "labels": [1.5, True]}], "line 2: needs 'labels'"),
         (lambda make: [["A", "B"]], "line 2: expected a JSON object"),
         (lambda make: [make(2, "AB", probabilities=[{"A": 1}])], "line 2: 'probabilities'"),
         (lambda make: [make(2, "AB", probabilities=[{"A": 1}, {"B": 70}])], "sentence 2 needs"),
