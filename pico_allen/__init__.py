@@ -10,15 +10,31 @@ from pico_allen.errors import InputError
 
 if TYPE_CHECKING:
     from pico_allen.api import label_records, read, write
+    from pico_allen.notebooks.rows import to_dataframe
     from pico_allen.predictors.loading import load
     from pico_allen.record.document import Document
+    from pico_allen.research import evaluate, fine_tune, train
     from pico_allen.review.review import Review
 
 __version__ = "0.1.0"
-__all__ = ["Document", "InputError", "Review", "label_records", "load", "read", "write"]
+__all__ = [
+    "Document",
+    "InputError",
+    "Review",
+    "evaluate",
+    "fine_tune",
+    "label_records",
+    "load",
+    "read",
+    "to_dataframe",
+    "train",
+    "write",
+]
 
 _HOMES = {"load": "predictors.loading", "Document": "record.document", "Review": "review.review"}
 _HOMES |= dict.fromkeys(("label_records", "read", "write"), "api")
+_HOMES |= dict.fromkeys(("evaluate", "fine_tune", "train"), "research")
+_HOMES["to_dataframe"] = "notebooks.rows"
 
 released.install()
 

@@ -17,6 +17,8 @@ from pico_allen.dataset_readers.batching import SentenceBatch, batch_sentences
 from pico_allen.errors import InputError
 from pico_allen.extraction import Facts
 from pico_allen.modules.sentence_embedders import FrozenTransformer
+from pico_allen.notebooks.frames import is_frame, records_of
+from pico_allen.notebooks.results import Result, Results
 from pico_allen.predictors.loading import model_id
 from pico_allen.predictors.precision import set_precision
 from pico_allen.record.annotations import ANNOTATION_KEYS, Annotation, ModelId
@@ -151,19 +153,22 @@ class AbstractPredictor(Predictor, Annotator):
         return [each.to_record() | added for each, added in zip(abstracts, found, strict=True)]
 
     def predict(self, text_or_records: str | Mapping | Iterable[str | Mapping]) -> Any:
-        """Label one text or record, giving a record; or many, giving a list of records."""
-        if isinstance(text_or_records, str | Mapping):
-            return self.predict_abstracts([Abstract.from_record(text_or_records)])[0]
+        """
+        Label one text or record, giving a record; or many, giving a list of records. Many may be
+        a pandas DataFrame or a Hugging Face Dataset.
+        """
+        if not is_frame(text_or_records) and isinstance(text_or_records, str | Mapping):
+            return Result(self.predict_abstracts([Abstract.from_record(text_or_records)])[0])
         if not isinstance(text_or_records, Iterable) or isinstance(text_or_records, bytes):
             kind = type(text_or_records).__name__
             raise InputError(f"expected text, a record, or several of them, not {kind}")
-        return list(self.stream(text_or_records))
+        return Results(map(Result, self.stream(text_or_records)))
 
     def stream(
         self, records: Iterable[str | Mapping], batch_size: int = BATCH_SIZE
     ) -> Iterator[JsonDict]:
         """Label texts or records lazily and in order, a batch at a time."""
-        abstracts = _abstracts_of(records)
+        abstracts = _abstracts_of(records_of(records) if is_frame(records) else records)
         while batch := list(islice(abstracts, batch_size)):
             yield from self.predict_abstracts(batch)
 

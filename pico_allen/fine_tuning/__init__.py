@@ -1,0 +1,1 @@
+"""Train a finished model further on a person's own labels."""

@@ -1,0 +1,1 @@
+"""DataFrames and Datasets in, tables and highlighted text out. pandas is never required."""
