@@ -1,5 +1,6 @@
 """Read a person's corpus, settle its labels, and set some of it aside for scoring."""
 
+import difflib
 import logging
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -12,12 +13,14 @@ from pico_allen.fine_tuning.label_plan import LabelPlan
 from pico_allen.fine_tuning.tasks import Task
 from pico_allen.formats.readers.corpus import read_corpus
 from pico_allen.text.abstract import Abstract
+from pico_allen.text.label_spelling import label_key
 from pico_allen.text.same_text import OverlapIndex
 
 logger = logging.getLogger(__name__)
 
 # More than this, and the wrong column has been taken for the labels.
 _MOST_LABELS = 200
+_RARE = 3
 
 
 @dataclass
@@ -57,6 +60,7 @@ def read_data(
     for spelling, label in plan.spellings.items():
         if plan.is_new and spelling != label:
             logger.warning("%s, %s: read the label %r as %r", *places[spelling], spelling, label)
+    _warn_of_slips(used, plan, known, places)
 
     parts = {
         name: [Abstract.from_record(task.record_of(each, plan.spellings)) for each in abstracts]
@@ -69,6 +73,21 @@ def read_data(
             where = places.get(label) or (first, "held out")
             logger.warning("%s, %s: the label %r is in no training abstract", *where, label)
     return Data(parts, plan, counts)
+
+
+def _warn_of_slips(
+    used: Counter[str], plan: LabelPlan, known: Sequence[str], places: Mapping[str, tuple[str, str]]
+) -> None:
+    """One mistyped cell would otherwise be a label of its own, and make the label set a new one."""
+    counts = Counter(plan.spellings[label] for label in used.elements())
+    common = {
+        label_key(each): each for each in (*known, *counts) if each in known or counts[each] > _RARE
+    }
+    for spelling, label in plan.spellings.items():
+        if counts[label] <= _RARE and label_key(label) not in common:
+            for near in difflib.get_close_matches(label_key(label), common, n=1, cutoff=0.8):
+                message = "%s, %s: the rare label %r is kept; is it a slip for %r?"
+                logger.warning(message, *places[spelling], spelling, common[near])
 
 
 def _without_scored(parts: dict[str, list[Abstract]], file: str) -> dict[str, list[Abstract]]:

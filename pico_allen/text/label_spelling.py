@@ -1,4 +1,4 @@
-"""Labels as people type them: "Methods", "methods" and "METHODS " are one label."""
+"""Labels as people type them: "Methods", "methods:" and "METHODS " are one label."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection
 
 def label_key(label: str) -> str:
     """What all spellings of a label share."""
-    return " ".join(label.split()).casefold()
+    return " ".join(label.split()).casefold().rstrip(" .:\0") or label
 
 
 def usual_spellings(used: Counter[str]) -> dict[str, str]:

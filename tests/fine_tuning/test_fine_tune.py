@@ -9,7 +9,9 @@ from allennlp.training import GradientDescentTrainer
 import pico_allen
 from pico_allen.commands.main import main
 from pico_allen.corpora.splitting import split
+from pico_allen.fine_tuning.data import read_data
 from pico_allen.fine_tuning.label_plan import LabelPlan
+from pico_allen.fine_tuning.tasks import SentenceTask
 from pico_allen.formats.readers.corpus import read_corpus
 from pico_allen.text.abstract import Abstract
 
@@ -182,6 +184,16 @@ def test_faults_are_one_line_and_leave_no_folder(corpus, tiny_archive, tmp_path,
 def test_spellings_of_a_new_label_are_one_label():
     plan = LabelPlan.of(Counter({"Aim ": 1, "aim": 5, "Results": 2}), ROLES)
     assert (plan.labels, plan.spellings["Aim "], plan.is_new) == (["aim", "Results"], "aim", True)
+
+
+def test_a_mistyped_label_is_named(caplog):
+    path = write(
+        "mine.jsonl", [{"sentences": ["Tea.", "Pain."], "labels": ["Methdos", "Results."]}]
+    )
+    with caplog.at_level(logging.WARNING):
+        read_data({"train": [path]}, SentenceTask(multi_label=False), ROLES, dev_share=0.1)
+    assert "line 1: the rare label 'Methdos' is kept; is it a slip for 'METHODS'?" in caplog.text
+    assert "'Results.' is kept" not in caplog.text
 
 
 def test_the_split_is_stable_and_keeps_copies_together():

@@ -185,7 +185,7 @@ def _line(sentence: _Sentence) -> int:
 
 def _as_whole(cell: str) -> str:
     """A table with gaps in it saves 3 as 3.0."""
-    return whole_number(cell) or cell
+    return digits if (digits := whole_number(cell)).isdecimal() else cell
 
 
 def _labels_in(cell: str, alone: set[str]) -> list[str]:
