@@ -30,9 +30,9 @@ class Titles(IntEnum):
     COMPANIONS = 0
     DIFFERENT = 1
     UNKNOWN = 2
-    #: Mostly the same, but each has a word that the other lacks, as "in men" and "in women" do.
+    #: Mostly the same, but for a word such as "men" for "women".
     REWORDED = 3
-    #: One has all the words of the other, and more.
+    #: One has more words before or after those of the other.
     EXTENDED = 4
     #: The same but for spelling and slips.
     SAME = 5
@@ -53,8 +53,13 @@ def titles(ours: str, theirs: str) -> Titles:
     if only_ours and only_theirs:
         numbered = all(any(map(_is_numeral, words)) for words in (only_ours, only_theirs))
         return Titles.COMPANIONS if numbered else Titles.REWORDED
-    if only_ours or only_theirs:
-        return Titles.EXTENDED
+    if extra := only_ours or only_theirs:
+        longer = first if only_ours else second
+        shared = [place for place, word in enumerate(longer) if word not in extra]
+        # A subtitle may be left off, but "in mice" is not "in diabetic mice".
+        inside = longer[shared[0] : shared[-1]] if shared else longer
+        within = "part" in extra or any(word in extra for word in inside)
+        return Titles.REWORDED if within else Titles.EXTENDED
     numerals = [[word for word in words if _is_numeral(word)] for words in (first, second)]
     if numerals[0] != numerals[1] and len(numerals[0]) == len(numerals[1]):
         return Titles.COMPANIONS
@@ -87,7 +92,12 @@ def _is_slip(word: str, other: str) -> bool:
     if _is_numeral(word) or _is_numeral(other):
         return False
     word, other = (_BRITISH.sub("", each).removesuffix("s") for each in (word, other))
-    return word == other or (min(len(word), len(other)) >= 6 and OSA.distance(word, other) <= 1)
+    if word == other:
+        return True
+    # A letter changed or put in front makes another word: abduction, adduction; typical, atypical.
+    slipped = len(word) != len(other) or sorted(word) == sorted(other)
+    long = min(len(word), len(other)) >= 6
+    return long and slipped and word[0] == other[0] and OSA.distance(word, other) == 1
 
 
 def authors(ours: str, theirs: str) -> bool | None:
@@ -141,13 +151,19 @@ def _abbreviates(short: str, word: str) -> bool:
 
 
 def pages(ours: Traits, theirs: Traits) -> bool | None:
-    """Pages agree if they start alike."""
+    """Pages agree if they start or end alike, and conflict only if they do not overlap."""
     if not (ours.first_page and theirs.first_page):
-        return None
+        ends = sorted((str(ours.last_page), str(theirs.last_page)), key=len)
+        return "0" not in ends and ends[1].endswith(ends[0]) or None
     if ours.dated_pages or theirs.dated_pages:
         numbers = {ours.first_page, ours.last_page} & {theirs.first_page, theirs.last_page}
         return bool(numbers - {0}) or None
-    return ours.first_page == theirs.first_page
+    if ours.first_page == theirs.first_page or ours.last_page == theirs.last_page > 0:
+        return True
+    earlier, later = sorted((ours, theirs), key=lambda each: each.first_page)
+    # An online journal's papers all start at page 1, and are also cited by an article number.
+    online = earlier.first_page == 1 < earlier.last_page and later.last_page in (0, later.first_page)
+    return None if online or later.first_page <= earlier.last_page else False
 
 
 def abstracts(ours: str, theirs: str) -> bool | None:

@@ -40,11 +40,15 @@ _WORD = re.compile(r"[^\W\d_]+|\d+")
 _NAME = re.compile(r"[^\W\d_]{2,}[0-9]*")
 # What Ovid, EBSCO and others add to a title.
 _TITLE_NOTES = re.compile(
-    r"(?<=.{10})\[(?:review|\d+ refs|references|abstract|article in \w+|\w+(?:ish|ese|ian|an)"
-    r"|french|dutch|czech|greek|hebrew|in process citation|(?:see )?comments?|letter|editorial"
-    r"|(?:erratum|published erratum|correction|reprint|summary for)\b[^\]]*(?:appears?|\d)[^\]]*"
-    r"|with consumer summary)\]|\(author'?s transl\)|\((?:r|tm)\)",
-    re.IGNORECASE,
+    r"""(?<=.{10})(?:
+        \[(?: review | \d+\ refs | references | abstract | letter | editorial | corrected
+            | (?:see\ )?comments? | in\ process\ citation | with\ consumer\ summary
+            | article\ in\ \w+ | \w+(?:ish|ese|an) | french | dutch | czech | greek | hebrew )\]
+        | \[(?:published\ )?(?:erratum|errata|correction)\ appears?\b.*
+        | \[(?:reprint|retraction|summary\ for\ patients)\ in\b.*
+        | \((?: author'?s\ transl | (?:structured|provisional)\ abstract | brief\ record )\)
+    ) | \((?:r|tm)\)""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _DETAILS = {
     "volume": ("volume", "vl", "vi", "vo", "vol", "%v"),
@@ -226,6 +230,8 @@ def _pages(text: str) -> tuple[int, int, bool]:
     if not numbers or (dated and len(numbers) != 2):
         return 0, 0, False
     first, last = numbers[0], numbers[1] if numbers[1:] else ""
+    if re.match("[a-z]+-[0-9]+-?$", text):  # Ovid's "Suppl-89" has lost its first page.
+        return 0, int(first), False
     if last and not dated:  # 472-80
         last = first[: max(0, len(first) - len(last))] + last
     return int(first), int(last or 0), bool(dated)
