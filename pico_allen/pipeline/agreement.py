@@ -19,7 +19,7 @@ _ABOUT = re.compile(
     "errat(?:um|a)|corrigend(?:um|a)|corrections?|retraction|concern|addendum|comments?"
     "|commentary|repl(?:y|ies)|response|re|letter|editorial|discussion|reprint"
 )
-_NUMBER = re.compile("[0-9]+(?= )")
+_NUMBER = re.compile("[0-9]+")
 _BRITISH = re.compile(r"[ao](?=e)|(?<=o)u(?=r)|(?<=[iy])[sz](?=[aei])")
 
 
@@ -162,7 +162,10 @@ def pages(ours: Traits, theirs: Traits) -> bool | None:
         return True
     earlier, later = sorted((ours, theirs), key=lambda each: each.first_page)
     # An online journal's papers all start at page 1, and are also cited by an article number.
-    online = earlier.first_page == 1 < earlier.last_page and later.last_page in (0, later.first_page)
+    online = earlier.first_page == 1 < earlier.last_page and later.last_page in (
+        0,
+        later.first_page,
+    )
     return None if online or later.first_page <= earlier.last_page else False
 
 
@@ -171,7 +174,6 @@ def abstracts(ours: str, theirs: str) -> bool | None:
     if not (ours and theirs):
         return None
     if fuzz.ratio(ours, theirs) >= 85:
-        # The last word may be cut short.
         first, second = ({*_NUMBER.findall(text)} for text in (ours, theirs))
         return first <= second or second <= first
     return False if fuzz.token_set_ratio(ours, theirs) < 75 else None

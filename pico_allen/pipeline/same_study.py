@@ -160,7 +160,9 @@ class _Pair(NamedTuple):
             other_text = "abstract" in conflict and ("pages" in conflict or "authors" not in agree)
             found = not other_text if self.named else not conflict
         elif titles is Titles.UNKNOWN:
-            found = "pages" not in conflict and not (self.ours.from_table and "abstract" in conflict)
+            found = "pages" not in conflict and not (
+                self.ours.from_table and "abstract" in conflict
+            )
         elif conflict & {"pages", "abstract"} or titles is Titles.COMPANIONS:
             found = False
         elif titles is Titles.EXTENDED:
@@ -196,7 +198,9 @@ class _Pair(NamedTuple):
         if conflict == {"year"} and {"authors", "journal", "volume"} <= agree:
             return "title and volume" if self.years_apart == 1 else None
         words = min(ours.title.count(" "), theirs.title.count(" ")) + 1
-        if conflict or (words == 1 and ours.title.isascii() and "abstract" not in agree):
+        # "Asthma" and "Wilson's disease" head many papers in any year.
+        support = {1: {"abstract"}, 2: {"abstract", "authors"}}.get(words)
+        if conflict or (support and not support & agree and ours.title.isascii()):
             return None
         if "year" in agree:
             return "title and year"

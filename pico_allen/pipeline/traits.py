@@ -62,6 +62,7 @@ _DETAILS = {
 _DETAIL_OF = {name: detail for detail, names in _DETAILS.items() for name in names}
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = re.compile(rf"\b(?:{'|'.join(_MONTHS)})\b")
+_OPENING = 300
 _TABLES = ("csv", "tsv", "xlsx", "xls", "xlsb", "ods")
 # PubMed gave out its first million numbers to papers of the 1970s.
 _LIKE_A_ROW_NUMBER = 1_000_000
@@ -83,7 +84,7 @@ class Traits(NamedTuple):
     dated_pages : `bool`
         Whether a spreadsheet has turned the pages into a date, which loses their order.
     opening : `str`
-        The start of the abstract.
+        The first whole words of the abstract.
     text, place : `int`
         Hashes that find a record with few details again: of all its text, and of where it lay.
     """
@@ -169,7 +170,9 @@ def describe(document: Document, pmid: str = "", doi: str = "") -> Traits:
         _number(details.get("volume", "")),
         _number(details.get("issue", "")),
         *_pages(pages),
-        " ".join(_words(document.abstract[:300])),
+        " ".join(
+            _words(document.abstract[:_OPENING])[: -1 if document.abstract[_OPENING:] else None]
+        ),
         short_hash(json.dumps([name, title, citation.year_number, rest])),
         short_hash(json.dumps([name, place])) if has_place else 0,
     )

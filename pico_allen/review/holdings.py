@@ -31,6 +31,9 @@ class Holdings:
     def file_id(self, name: str, identity: str | None = None) -> int:
         """A file's id. A new one with an `identity` is unfinished until it has been read."""
         row = (storable(name), storable(identity or name), identity is None)
+        if identity:  # Records that came without their file, as in format 1, know it by name alone.
+            claim = "UPDATE OR IGNORE files SET identity = ?2 WHERE identity = ?1"
+            self._execute(claim, row[:2])
         known = self._execute("SELECT id FROM files WHERE identity = ?", row[1:2]).fetchone()
         statement = "INSERT INTO files VALUES (NULL, ?, ?, 0, ?, '[]')"
         return known[0] if known else self._execute(statement, row).lastrowid or 0

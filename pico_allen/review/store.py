@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from pico_allen.errors import InputError
+from pico_allen.extraction import with_facts
 from pico_allen.record.document import Document
 from pico_allen.record.schemes import SCHEMES
 from pico_allen.review.passages import Layer, passages_of, possible_layers
@@ -155,6 +156,8 @@ class Store:
             )
 
     def _tokens(self, document: Document) -> tuple[str, str]:
+        if document.facts is None:  # It predates facts, and is searched as it is shown.
+            document = with_facts(Document.from_json(document.to_json()))
         passages = list(passages_of(document))
         needed = possible_layers(document).union(passage.layer for passage in passages)
         for layer in sorted(needed - self.layers.keys()):

@@ -230,3 +230,15 @@ finally:
     refused = run("search", path, "metods:zinc")
     assert refused.returncode != 0
     assert re.fullmatch(r".*>>>metods:zinc.*unknown field.*\n", refused.stderr)
+
+
+def test_a_file_is_removed_and_decisions_are_taken(allennlp, tmp_path, path):
+    write_lines(tmp_path / "wrong.jsonl", {"abstract": "Tea delayed sleep."})
+    allennlp("index", "a.ris", "wrong.jsonl")
+    assert "holds 2 records" in allennlp("index", "wrong.jsonl", "--remove").out
+    with pico_allen.Review(path) as review:
+        review.decide(2, "include")
+        review.export("out.xlsx")
+        review.undo()
+    assert allennlp("index", "out.xlsx", "--decisions").out.startswith("1 decision(s) changed")
+    assert [bool(each) for each in stored(path, "screening")] == [False, True]

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -12,6 +13,7 @@ from pathlib import Path
 import pytest
 from pico_allen.search import Index
 
+from pico_allen import Review
 from pico_allen.errors import InputError
 from pico_allen.review import database
 
@@ -204,3 +206,61 @@ def test_a_version_1_index_migrates_whole_on_its_first_write(fixtures, path, mak
         index.add(records)
         assert index.changes == {"added": 1, "updated": 3}
     assert execute(path, "PRAGMA user_version") == [(2,)]
+
+
+# Decides each study in turn, and says so once `decide` has returned. A limit on the size of files
+# stands in for a full disk.
+DECIDER = """
+import resource, signal, sys
+from pico_allen import InputError, Review
+
+path, first, room = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
+signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+try:
+    with Review(path) as review:
+        for study in range(first, len(review) + 1, 2):
+            review.decide(study, "include", note=str(study) * 5000)
+            print(study, flush=True)
+except InputError as error:
+    sys.exit(str(error))
+"""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX limits")
+@pytest.mark.parametrize("trouble", ["kill", "full disk", "second process"])
+def test_every_acknowledged_decision_is_kept(path, make_record, trouble):
+    with Review(path, create=True) as review:
+        review.add(make_record(ZINC, pmid=number) for number in range(1, 61))
+    room = path.stat().st_size + 60_000 if trouble == "full disk" else 2**40
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    processes = [
+        subprocess.Popen([sys.executable, "-c", DECIDER, path, str(first), str(room)], **pipes)
+        for first in ((1, 2) if trouble == "second process" else (1,))
+    ]
+    acknowledged = []
+    for process in processes:
+        with process:
+            for line in process.stdout:
+                acknowledged.append(int(line))
+                if trouble == "kill" and len(acknowledged) == 3:
+                    process.kill()
+            error = process.stderr.read()
+    if trouble == "full disk":
+        assert 0 < len(acknowledged) < 30
+        assert re.fullmatch(r".*review.db: cannot be .* full.*\n", error)
+    if trouble == "second process":
+        assert len(acknowledged) == 60
+    with Review(path) as review:
+        assert {*acknowledged} <= review.decisions().keys()
+        assert len(review.decisions()) <= len(acknowledged) + (trouble == "kill")
+    assert assert_sound(path, make_record) == 60
+
+
+def test_a_copy_of_an_open_review_has_its_decisions(path, make_record):
+    with Review(path, create=True) as review:
+        review.add([make_record(ZINC)])
+        review.decide(1, "maybe")
+        shutil.copy(path, path.with_name("backup.db"))
+    with Review(path.with_name("backup.db")) as backup:
+        assert backup.flow()["maybe"] == 1
