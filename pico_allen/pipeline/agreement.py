@@ -63,7 +63,7 @@ def titles(ours: str, theirs: str) -> Titles:
     numerals = [[word for word in words if _is_numeral(word)] for words in (first, second)]
     if numerals[0] != numerals[1] and len(numerals[0]) == len(numerals[1]):
         return Titles.COMPANIONS
-    return Titles.SAME if fuzz.ratio(ours, theirs) >= 90 else Titles.REWORDED
+    return Titles.SAME if fuzz.ratio("".join(first), "".join(second)) >= 90 else Titles.REWORDED
 
 
 def _title_words(title: str) -> list[str]:

@@ -39,8 +39,14 @@ def leads(preferred: Document, other: Document) -> bool:
         return _has_corrected_labels(preferred)
     if ours and _has_corrected_labels(preferred):
         return True
+    if ours and _is_from_pubmed(preferred) and _is_from_pubmed(other):  # It is a revision.
+        return True
     # A placeholder, such as a publisher's notice, is far shorter than the abstract.
     return not (_is_cut(ours, theirs) or len(ours) < min(200, len(theirs) / 3))
+
+
+def _is_from_pubmed(document: Document) -> bool:
+    return document.source is not None and document.source.format == "pubmed-xml"
 
 
 def _has_corrected_labels(document: Document) -> bool:

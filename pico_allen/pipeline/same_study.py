@@ -197,9 +197,9 @@ class _Pair(NamedTuple):
             return None
         if conflict == {"year"} and {"authors", "journal", "volume"} <= agree:
             return "title and volume" if self.years_apart == 1 else None
-        words = min(ours.title.count(" "), theirs.title.count(" ")) + 1
+        words = min(sum(len(word) > 1 for word in each.title.split()) for each in (ours, theirs))
         # "Asthma" and "Wilson's disease" head many papers in any year.
-        support = {1: {"abstract"}, 2: {"abstract", "authors"}}.get(words)
+        support = {"abstract", "authors"} if words == 2 else {"abstract"} if words < 2 else None
         if conflict or (support and not support & agree and ours.title.isascii()):
             return None
         if "year" in agree:

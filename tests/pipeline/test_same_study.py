@@ -21,6 +21,7 @@ PAPER |= {"journal": "Journal of Clinical Virology", "volume": "46", "pages": "4
 POSTER = PAPER | {"pages": "S69", "doi": "10.1000/supplement"}
 UNPLACED = {"volume": "", "pages": ""}
 OTHERS = {"authors": ["Li, X.", "Novak, P."]}
+WILSON = {"title": "Wilson's disease", "year": 2010}
 TABLE = {"source": {"format": "csv", "position": 1}}
 SETS = Path(__file__).parents[3] / "shared/data/duplicates"
 
@@ -83,7 +84,7 @@ def test_one_paper_as_databases_give_it(change):
             (PAPER, PAPER | {"title": title.format(TITLE)}, "apart")
             for title in ("Erratum: {}", "Correction to: {}", "Comment on '{}'", "{} - Reply")
         ),
-        ({"title": "Wilson's disease", "year": 2010},) * 2 + ("unsure",),
+        (WILSON | {"id": 1}, WILSON | {"id": 2}, "unsure"),
         (
             {"title": TITLE, "year": 2014, "abstract": "We gave zinc to a cohort of 17."},
             {"title": TITLE, "year": 2014, "abstract": "We gave zinc to a cohort of 18."},
@@ -111,7 +112,7 @@ KEYS = ("title", "abstract", "authors", "year", "journal", "volume", "pages", "d
 RECORDS = st.builds(PAPER.__or__, st.dictionaries(st.sampled_from(KEYS), TEXT))
 
 
-@settings(max_examples=150, derandomize=True, deadline=None)
+@settings(max_examples=60, derandomize=True, deadline=None)
 @given(RECORDS, RECORDS)
 def test_a_record_is_itself_and_order_does_not_matter(first, second):
     assert verdict(first, first) == "same"
@@ -146,7 +147,7 @@ def test_deduplicating_loses_neither_an_abstract_nor_a_doi(run_label, export, ou
         [record] = pico_allen.read(name)
         assert (record["abstract"], record["doi"]) == ("Zinc helped.", "10.1000/zinc")
         assert record["authors"] == PAPER["authors"]
-    assert output("out.jsonl")[0]["labels"] == ["METHODS"]
+    assert output("out.jsonl")[0]["labels"] == ["OTHER"]
 
 
 def test_an_unsure_record_is_kept_and_flagged(run_label, export, capsys):

@@ -154,8 +154,10 @@ def test_hits_equal_a_scan(index, make_record, seed):
         for pmid in map(str, rng.choices(range(1, 50), k=25)):
             record, stretches = draw_study(rng, make_record, pmid)
             index.add([record])
-            if record["abstract"] or pmid not in studies or not studies[pmid][0]["abstract"]:
-                studies[pmid] = record, stretches
+            if record not in index.records():  # An earlier copy has lent it something.
+                index.delete(pmid)
+                index.add([record])
+            studies[pmid] = record, stretches
         gone = rng.sample(sorted(studies), 4)
         assert index.delete(gone) == len([studies.pop(pmid) for pmid in gone])
     telling = 0
