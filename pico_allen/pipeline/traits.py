@@ -50,6 +50,8 @@ _TITLE_NOTES = re.compile(
     ) | \((?:r|tm)\)""",
     re.IGNORECASE | re.VERBOSE,
 )
+# What two spellings of a title most often differ in.
+_INCONSTANT = re.compile(r"\b(?:the|an?|and|of|in)\b|[aeiouysz ]")
 _DETAILS = {
     "volume": ("volume", "vl", "vi", "vo", "vol", "%v"),
     "issue": ("issue", "number", "ip", "is", "%n"),
@@ -120,7 +122,8 @@ class Traits(NamedTuple):
         narrower ones beside it. A PMID is its own key.
         """
         title, author = self.title.replace(" ", ""), self.authors.partition(" ")[0]
-        start, end, page = title[:24], title[-24:], self.first_page
+        skeleton = _INCONSTANT.sub("", self.title) or title
+        start, end, page = skeleton[:14], skeleton[-14:], self.first_page
         parts = [
             ("doi", self.doi),
             ("doi and title", self.doi, title),
