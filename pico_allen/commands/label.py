@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import argparse
 import sys
+from collections.abc import Callable
 from functools import partial
 
 from pico_allen.commands import options
@@ -33,6 +34,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--format", choices=FORMATS, help="the format of --output-dir's files (default: jsonl)"
     )
+    parser.add_argument(
+        "--question",
+        metavar="TEXT",
+        help="your review's question or criteria; adds a Relevance column, 100 for the likeliest",
+    )
     options.add_reading_options(parser)
     options.add_model_options(parser)
     options.add_scale_options(parser)
@@ -47,11 +53,19 @@ def run(args: argparse.Namespace) -> int:
     options.check_model_options(args)
     if args.format and args.output_file and not args.output_file.lower().endswith(args.format):
         raise InputError("--format is for --output-dir; the extension of --output-file decides")
+    finish: Callable = iter
+    if args.question is not None:
+        from pico_allen.review.relevance import check_question, with_relevance
+
+        check_question(args.question)
+        if args.output_dir is not None:
+            raise InputError("--question ranks all the records together; use --output-file")
+        finish = partial(with_relevance, question=args.question)
     settings = Settings.from_arguments(args)
     with TerminalReporter(args.strict) as report:
         open_pool = partial(options.open_pool, args, settings, report)
         if args.output_dir is None:
-            label_to_file(args.files, args.output_file, settings, open_pool, report)
+            label_to_file(args.files, args.output_file, settings, open_pool, report, finish)
         else:
             extension = args.format or "jsonl"
             label_to_folder(args.files, args.output_dir, extension, settings, open_pool, report)

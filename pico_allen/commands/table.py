@@ -8,6 +8,7 @@ OURS = {
     "label": "Label a literature export, and write a spreadsheet, RIS, HTML or JSONL.",
     "index": "Label literature exports and add them to a search index.",
     "search": "Search an index by role and PICO element.",
+    "simulate": "Replay a finished review, to see how much work the ranker would have saved.",
     "serve": "Serve the web page and the HTTP API.",
     "fine-tune": "Train a model further on your own labels.",
     "model-card": "Print what a model was trained on, and its scores.",

@@ -49,11 +49,13 @@ def label_to_file(
     settings: Settings,
     open_pool: Callable[[], Pool],
     reporter: Reporter,
+    finish: Callable[[Iterator[Document]], Iterator[Document]] = iter,
 ) -> None:
     """
     Label the files and folders `paths` into `output`, which is not written if nothing is read.
 
-    This process reads and writes, and the pool labels the batches.
+    This process reads and writes, and the pool labels the batches. `finish` is a last stage,
+    for what depends on all the documents.
     """
     check_output(output)
     files = expand(paths)
@@ -61,7 +63,7 @@ def label_to_file(
     refuse_if_open(output)
     with closing(open_pool()) as pool, suppress(_NothingRead):
         documents = _documents(files, settings, pool, reporter, may_be_empty=False)
-        write_documents(documents, output, reporter.warning)
+        write_documents(finish(documents), output, reporter.warning)
 
 
 def label_to_folder(

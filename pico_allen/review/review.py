@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pico_allen.errors import InputError
 from pico_allen.extraction import with_facts
@@ -33,6 +33,9 @@ from pico_allen.review.intake import Intake
 from pico_allen.review.listings import Copy, FileCounts, Listings, UnsurePair
 from pico_allen.review.store import NotFound
 from pico_allen.streams import Location
+
+if TYPE_CHECKING:
+    from pico_allen.review.queue import Queue
 
 Record = dict[str, Any]
 
@@ -174,8 +177,17 @@ class Review(Index):
         ]
 
     def _ranked(self) -> Iterable[int]:
-        decided = self.decisions()
-        return (study for study in self.revisions() if study not in decided)
+        question, decided = self.question, self.decisions()
+        if not (question.strip() or decided):
+            return self.revisions()
+        return self._queue.undecided(self.revisions(), question, decided)
+
+    @cached_property
+    def _queue(self) -> Queue:
+        # Importing scikit-learn takes a second, which a search should not wait for.
+        from pico_allen.review.queue import Queue
+
+        return Queue(self._stream)
 
     def record(self, study: int) -> Record:
         """One study's record, with its key as `study`."""
