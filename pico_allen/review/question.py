@@ -99,4 +99,4 @@ def read_question(text: str, features: Features) -> Question:
 
 def standardised(values: numpy.ndarray) -> numpy.ndarray:
     """`values` with a mean of 0 and, unless all are the same, a standard deviation of 1."""
-    return (values - values.mean()) / max(float(values.std()), 1e-6)
+    return (values - values.mean()) / max(float(values.std()), 1e-4)

@@ -6,8 +6,10 @@ import random
 import numpy
 import pytest
 
-from pico_allen import Review
+from pico_allen import Document, Review
 from pico_allen.commands.main import main
+from pico_allen.review.features import Features, Vocabulary
+from pico_allen.review.question import WEIGHTS, read_question
 from pico_allen.review.simulation import Replay, replay
 
 TOPICS = {
@@ -103,22 +105,22 @@ def test_the_order_follows_another_connection(review, path, make_record):
     assert review.next() == []
 
 
-def test_trials_come_first_only_if_they_are_asked_for(path, make_record):
-    with Review(path, create=True) as review:
-        review.add(
-            make_record(
-                ("METHODS", "Honey was given for cough."),
-                pmid=str(30_000_000 + 17 * number),
-                topic=design,
-                facts=[{"kind": "design", "value": design, "origin": "rule"}],
-            )
-            for number, design in enumerate(["Case report", "Cohort study", "Randomised trial"])
-        )
-        firsts = []
-        for start in ("RCTs", "Studies", "Case reports"):
-            review.question = f"{start} of honey"
-            firsts += topics(review, 1)
-    assert firsts == ["Randomised trial", "Cohort study", "Case report"]
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("RCTs of honey. Case reports were not included.", [-1, 1]),
+        ("Non-randomised studies of honey, excluding trials", [-1, 0]),
+        ("Case reports of honey", [0, 0]),
+    ],
+)
+def test_the_question_says_which_designs_count(question, expected):
+    vocabulary = Vocabulary()
+    profiles = [
+        vocabulary.profile(Document({"title": "Honey", "facts": [{"kind": "design", "value": v}]}))
+        for v in ("Cohort study", "Case report", "Randomised trial")
+    ]
+    scores = read_question(question, Features(profiles, vocabulary)).signals @ [*WEIGHTS.values()]
+    assert numpy.sign((scores[1:] - scores[0]).round(2)).tolist() == expected
 
 
 def test_loss_and_work_saved():
