@@ -35,7 +35,7 @@ from pico_allen.commands.main import main as allennlp
 from pico_allen.record.document import Document
 from pico_allen.record.screening import Decision
 from pico_allen.review.features import Features, Vocabulary
-from pico_allen.review.question import WEIGHTS, read_question
+from pico_allen.review.question import WEIGHTS, question_signals
 from pico_allen.review.queue import Queue
 from pico_allen.review.ranker import Ranker, Settings
 from pico_allen.review.simulation import replay, was_included
@@ -66,7 +66,7 @@ def finished(question: str, documents: list[Document]) -> Finished:
 
 def differences(review: Finished) -> numpy.ndarray:
     """The signals of included records less those of excluded ones, for as many pairs a review."""
-    signals = read_question(review.question, review.features).signals
+    signals = question_signals(review.question, review.features)
     generator = numpy.random.default_rng(0)
     first, second = (generator.choice(signals[review.included == k], PAIRS) for k in (True, False))
     return first - second
@@ -76,7 +76,7 @@ def fit_weights(pairs: list[numpy.ndarray]) -> dict[str, float]:
     rows = numpy.concatenate(pairs)
     model = LogisticRegression(C=1 / (2 * PENALTY * len(rows)), fit_intercept=False)
     model.fit(numpy.concatenate([rows, -rows]), numpy.arange(2 * len(rows)) < len(rows))
-    return dict(zip(WEIGHTS, model.coef_[0].round(2).tolist(), strict=True))
+    return dict(zip(WEIGHTS, model.coef_[0].astype(float).round(2).tolist(), strict=True))
 
 
 def ours(review: Finished, settings: Settings, growth: float) -> tuple[float, float]:

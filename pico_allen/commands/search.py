@@ -39,16 +39,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     """Show, count or write the hits. The total goes to standard error."""
     from pico_allen.review.hit_text import describe, describe_wider
-    from pico_allen.review.index import Index
+    from pico_allen.review.review import Review
 
-    with Index(args.index) as index:
+    with Review(args.index) as index:
         total = index.count(args.query)
         summary = f"{total} hit{'' if total == 1 else 's'}"
         if args.output_file is not None:
             from pico_allen.formats.writers import write_documents
 
             refuse_to_overwrite(args.output_file, [args.index])
-            written = write_documents(index.documents(args.query), args.output_file)
+            written = write_documents(
+                index.for_export(args.query, screening=False), args.output_file
+            )
             summary += f"; wrote {written} to {args.output_file}"
         if args.by_year:
             print("year\thits")

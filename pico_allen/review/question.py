@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
 import numpy
 
@@ -52,27 +51,11 @@ _ASKS_FOR = {
 }
 
 
-class Question(NamedTuple):
+def question_signals(text: str, features: Features) -> numpy.ndarray:
     """
-    A question, as it bears on some records.
-
-    # Parameters
-
-    words : `numpy.ndarray`
-        Shape: (num_words,), of length 1 or 0.
-    meaning : `numpy.ndarray`
-        Shape: (dimension,), likewise.
-    signals : `numpy.ndarray`
-        Shape: (num_records, len(WEIGHTS)).
+    Compare a question with the records, leaving out its sentences on what is not wanted.
+    Shape: (num_records, len(WEIGHTS)).
     """
-
-    words: numpy.ndarray
-    meaning: numpy.ndarray
-    signals: numpy.ndarray
-
-
-def read_question(text: str, features: Features) -> Question:
-    """Compare `text` with the records, leaving out the sentences that say what is not wanted."""
     statements = _STATEMENT_END.split(text)
     kept = [each for each in statements if not _RULES_OUT.search(each) or "nclusion" in each]
     wanted = " ".join(kept).strip() or text
@@ -94,7 +77,7 @@ def read_question(text: str, features: Features) -> Question:
     unused = [name for name, pattern in _ASKS_FOR.items() if pattern.search(wanted)]
     for name in unused + ["randomised"] * (not _TRIALS.search(wanted)):
         signals[name] = numpy.zeros_like(signals[name])
-    return Question(words, meaning, numpy.stack([signals[name] for name in WEIGHTS], axis=1))
+    return numpy.stack([signals[name] for name in WEIGHTS], axis=1)
 
 
 def standardised(values: numpy.ndarray) -> numpy.ndarray:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -11,11 +12,10 @@ from sklearn.svm import LinearSVC
 
 from pico_allen.record.screening import Decision
 from pico_allen.review.features import Features
-from pico_allen.review.question import WEIGHTS, read_question, standardised
+from pico_allen.review.question import WEIGHTS, question_signals, standardised
 
 #: The most examples of each kind that are learnt from, so that ranking stays quick.
 MOST_EXAMPLES = 2_000
-_FEWEST_EXCLUDED = 30
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,8 @@ class Settings:
     lasting, fading, half_life : `float`
         The question's weight beside the classifier's 1 is `lasting`, and `fading` more, of which
         half is left after `half_life` includes.
+    aversion : `float`
+        Until something is included, the weight of being unlike what has been excluded.
     parts, meanings, traits : `float`
         The scale of each kind of feature, where that of the whole text's words is 1.
     """
@@ -44,7 +46,7 @@ class Settings:
     parts: float = 0.5
     meanings: float = 0.3
     traits: float = 0.2
-    as_example: float = 0.0
+    aversion: float = 0.2
     weights: Mapping[str, float] = field(default_factory=lambda: WEIGHTS)
 
 
@@ -58,58 +60,51 @@ class Ranker:
 
     def __init__(self, features: Features, question: str, settings: Settings | None = None) -> None:
         self._settings = settings = settings or Settings()
-        asked = read_question(question, features)
         self._has_question = bool(question.strip())
-        self._prior = standardised(asked.signals @ [settings.weights[name] for name in WEIGHTS])
-        # Each block of features has its scale, and the question's row in it.
-        self._blocks = [
-            *(
-                (rows, 1.0 if part == "text" else settings.parts, asked.words)
+        signals = question_signals(question, features)
+        self._prior = standardised(signals @ [settings.weights[name] for name in WEIGHTS])
+        self._words = sparse.hstack(
+            [
+                rows * (1 if part == "text" else settings.parts)
                 for part, rows in features.words.items()
-            ),
-            *((rows, settings.meanings, asked.meaning) for rows in features.meanings.values()),
-        ]
-        traits = features.traits - features.traits.mean(axis=0)
-        self._blocks.append((traits, settings.traits, traits[self._prior.argmax()]))
-        self._shuffled = numpy.random.default_rng(0).permutation(len(self._prior))
+            ],
+            format="csr",
+        )
+        meanings = [settings.meanings * rows for rows in features.meanings.values()]
+        traits = settings.traits * (features.traits - features.traits.mean(axis=0))
+        self._dense = numpy.hstack([*meanings, traits])
 
     def scores(self, decisions: Mapping[int, bool]) -> numpy.ndarray:
         """Each record's score, given whether the records in some rows were included."""
         settings = self._settings
         included = [row for row, decision in decisions.items() if decision]
         excluded = [row for row, decision in decisions.items() if not decision]
-        asked = settings.as_example * self._has_question
-        if not (included or (excluded and asked)):
-            return self._prior * self._has_question
-        # Most records are excluded in the end, so random ones stand in until enough have been.
-        others = [row for row in self._shuffled[:_FEWEST_EXCLUDED].tolist() if row not in decisions]
-        excluded += others[len(excluded) :]
-        if not excluded:
-            return self._prior
-        learnt = standardised(self._classify(_thinned(included), _thinned(excluded), asked))
-        found = len(included)
-        if not found:
-            return self._prior + 0.3 * learnt
-        fading = settings.fading * settings.half_life / (settings.half_life + found)
-        return learnt + (settings.lasting + fading) * self._prior
+        if not included:
+            unlike = -standardised(self._likeness(excluded)) if excluded else 0.0
+            return self._prior * self._has_question + settings.aversion * unlike
+        if excluded:
+            learnt = self._classify(_thinned(included), _thinned(excluded))
+        else:
+            learnt = self._likeness(included)
+        fading = settings.fading * settings.half_life / (settings.half_life + len(included))
+        weight = settings.lasting + fading * self._has_question
+        return standardised(learnt) + weight * self._prior
 
-    def _classify(self, included: list[int], excluded: list[int], asked: float) -> numpy.ndarray:
+    def _likeness(self, rows: list[int]) -> numpy.ndarray:
+        """While all decisions are the same, there is nothing for a classifier to tell apart."""
+        words, dense = self._words, self._dense
+        return words @ words[rows].mean(axis=0) + dense @ dense[rows].mean(axis=0)
+
+    def _classify(self, included: list[int], excluded: list[int]) -> numpy.ndarray:
         rows = included + excluded
-        examples = sparse.vstack(
-            [
-                sparse.csr_array(numpy.concatenate([s * row for _, s, row in self._blocks])[None]),
-                sparse.hstack([sparse.csr_array(b[rows]) * s for b, s, _ in self._blocks], "csr"),
-            ]
-        )
-        against = (asked + len(included)) / (self._settings.balance * len(excluded))
-        weights = numpy.array([asked] + [1.0] * len(included) + [against] * len(excluded))
-        targets = numpy.arange(len(weights)) <= len(included)
+        examples = sparse.hstack([self._words[rows], sparse.csr_array(self._dense[rows])], "csr")
+        targets = numpy.arange(len(rows)) < len(included)
+        weights = numpy.where(targets, self._settings.balance / len(included), 1 / len(excluded))
         machine = LinearSVC(C=self._settings.cost, dual=True, tol=0.05, random_state=0)
         machine.fit(examples, targets, weights / weights.mean())
-        ends = numpy.cumsum([block.shape[1] for block, _, _ in self._blocks])
-        parts = numpy.split(machine.coef_[0].astype(numpy.float32), ends[:-1])
-        return sum(b @ (s * part) for (b, s, _), part in zip(self._blocks, parts, strict=True))
+        learnt, split = machine.coef_[0].astype(numpy.float32), self._words.shape[1]
+        return self._words @ learnt[:split] + self._dense @ learnt[split:]
 
 
 def _thinned(rows: list[int]) -> list[int]:
-    return rows[:: -(-len(rows) // MOST_EXAMPLES) or 1]
+    return rows[:: math.ceil(len(rows) / MOST_EXAMPLES)]

@@ -9,7 +9,7 @@ import pytest
 from pico_allen import Document, Review
 from pico_allen.commands.main import main
 from pico_allen.review.features import Features, Vocabulary
-from pico_allen.review.question import WEIGHTS, read_question
+from pico_allen.review.question import WEIGHTS, question_signals
 from pico_allen.review.simulation import Replay, replay
 
 TOPICS = {
@@ -119,7 +119,7 @@ def test_the_question_says_which_designs_count(question, expected):
         vocabulary.profile(Document({"title": "Honey", "facts": [{"kind": "design", "value": v}]}))
         for v in ("Cohort study", "Case report", "Randomised trial")
     ]
-    scores = read_question(question, Features(profiles, vocabulary)).signals @ [*WEIGHTS.values()]
+    scores = question_signals(question, Features(profiles, vocabulary)) @ [*WEIGHTS.values()]
     assert numpy.sign((scores[1:] - scores[0]).round(2)).tolist() == expected
 
 

@@ -32,7 +32,7 @@ _HEAD = """<!DOCTYPE html>
 <div class="bar"><h1>Labelled abstracts</h1><span class="bar" id="legend">{legend}</span>
 <span id="count" role="status"></span></div>
 <div class="bar" id="filters" hidden>
-<input id="words" type="search" placeholder="Filter by words" aria-label="Filter by words">
+<input id="words" type="search" placeholder="Words, AND, OR, NOT" aria-label="Filter by words">
 <select id="scope" aria-label="Where to look"><option value="">Anywhere</option>{scopes}</select>
 <select id="design" aria-label="Study design"><option value="">Any design</option></select>
 <label><input id="duplicates" type="checkbox"> Hide duplicates</label>
