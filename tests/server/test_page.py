@@ -170,6 +170,24 @@ def test_corrections_download_as_training_data(visit, client, expect):
     assert texts(page, "#correct-downloads button") == ["Download Role labels (1 abstract)"]
 
 
+def test_a_sentence_with_several_labels_is_shown_and_corrected(visit, serve, rule_labeller):
+    class Several(rule_labeller):
+        def _record(self, abstract):
+            record = super()._record(abstract)
+            labels = [["AIM", "other"], ["AIM", "other"], ["other"]]
+            runs = [{"label": labels[a], "first": a, "last": b} for a, b in ((0, 1), (2, 2))]
+            return record | {"labels": labels, "segments": [r | {"probability": 1} for r in runs]}
+
+    page = visit(serve(Several({"AIM": "aim"})))
+    read(page, "Our aim was tea. Our aim was also gin. Pain fell.")
+    assert texts(page, ".section h3") == ["Aim + Other", "Other"]
+    page.click("#read-correct")
+    page.get_by_label("of sentence 2").select_option("Aim")
+    assert page.locator("select.changed").count() == 1
+    saved = json.loads(download(page, "#correct-downloads button").read_text())
+    assert saved["labels"] == [["AIM", "other"], "AIM", ["other"]]
+
+
 def test_the_keyboard_alone_is_enough(visit, client, expect):
     page = visit(client)
     page.wait_for_selector("[name=abstract]")
