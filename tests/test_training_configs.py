@@ -38,6 +38,8 @@ def built(allennlp, fixtures, tmp_path_factory):
 def test_config(name, config_of, built, example_records, tmp_path):
     params = config_of(name, {"trainer.num_epochs": 1}, PICO_RUNS=built)
     params["model"].pop("initializer", None)
+    if name == "biorc800/multi_label":  # None of the few fixtures falls in its dev tenths.
+        del params["dataset_reader"]["corpora"]["dev"]
     model = train_model(params, tmp_path, force=True, return_model=True)
     predictor = pico_allen.load(
         tmp_path / "model.tar.gz", cuda_device=model._get_prediction_device()
