@@ -13,12 +13,13 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain
-from typing import Any, AnyStr, BinaryIO, cast
+from typing import Any, BinaryIO, TypeVar, cast
 
 from pico_allen.errors import InputError
 
 Location = str | os.PathLike[str]
 OnWarning = Callable[[InputError], None]
+Piece = TypeVar("Piece", str, bytes, tuple[Any, ...])
 
 #: The longest line, and the largest record, in characters.
 MAX_RECORD_SIZE = 16 * 2**20
@@ -93,8 +94,8 @@ def open_chunks(path: Location, name: str | None = None) -> Iterator[Iterator[by
 
 
 def with_head(
-    pieces: Iterator[AnyStr], empty: AnyStr, is_enough: Callable[[AnyStr], bool]
-) -> tuple[AnyStr, Iterator[AnyStr]]:
+    pieces: Iterator[Piece], empty: Piece, is_enough: Callable[[Piece], bool]
+) -> tuple[Piece, Iterator[Piece]]:
     """The start of a stream, and the whole stream again, in which any fault keeps its place."""
     head, fault = empty, None
     try:
@@ -105,7 +106,7 @@ def with_head(
             raise
         fault = error
 
-    def again() -> Iterator[AnyStr]:
+    def again() -> Iterator[Piece]:
         yield from [head] if head else []
         if fault is not None:
             raise fault
@@ -259,11 +260,11 @@ def _decompress(chunks: Iterator[bytes], name: str) -> Iterator[bytes]:
         yield chunk
 
 
-def check_expansion(packed: int, unpacked: int, name: str) -> None:
+def check_expansion(packed: int, unpacked: int, name: str, advice: str = _UNPACK) -> None:
     """Raise if `packed` bytes have grown to more than any real export would."""
     if unpacked > max(FREE_EXPANSION, MAX_EXPANSION * packed):
         raise InputError(
-            f"expands to more than {MAX_EXPANSION} times its size, which is the limit; {_UNPACK}",
+            f"expands to more than {MAX_EXPANSION} times its size, which is the limit; {advice}",
             name,
         )
 

@@ -39,6 +39,9 @@ def leads(preferred: Document, other: Document) -> bool:
         return _has_corrected_labels(preferred)
     if ours and _has_corrected_labels(preferred):
         return True
+    first, second = preferred.citation, other.citation
+    if ours and theirs and first.pmid == second.pmid and first.pmid_version != second.pmid_version:
+        return first.pmid_version > second.pmid_version
     if ours and _is_from_pubmed(preferred) and _is_from_pubmed(other):  # It is a revision.
         return True
     # A placeholder, such as a publisher's notice, is far shorter than the abstract.

@@ -128,6 +128,7 @@ class Document:
             year=year if type(year) is int else as_text(year),
             keywords=keywords,
             publication_types=types,
+            pmid_version=version if type(version := get("pmid_version")) is int else 0,
             **{key: as_text(get(key)) for key in _CITATION_TEXTS},
         )
 
@@ -135,6 +136,12 @@ class Document:
     def is_blank(self) -> bool:
         """Whether nothing in it could tell a reader which study it is."""
         return not any(map(self._json.get, ("title", "abstract", "pmid", "doi", "authors")))
+
+    @property
+    def has_text(self) -> bool:
+        """Whether it has an abstract, in any of the forms that the models take."""
+        values = map(self._json.get, ("abstract", "text", "sentences", "sections"))
+        return any(value.strip() if isinstance(value, str) else value for value in values)
 
     @property
     def source(self) -> Source | None:

@@ -20,7 +20,12 @@ class Source(NamedTuple):
     fields: Mapping[str, Any]
 
     def flat_fields(self) -> dict[str, Any]:
-        """The fields, with an XML record's values listed under paths such as `"titles/title"`."""
+        """
+        The fields, with an XML record's values listed under paths such as `"titles/title"`. So
+        are a web service's, except for its lists of objects, such as every reference.
+        """
+        if str(self.format).endswith("-json"):
+            return dict(_plain_values("", self.fields))
         if not str(self.format).endswith("-xml"):
             return dict(self.fields)
         found: dict[str, Any] = {}
@@ -45,6 +50,8 @@ class Citation(NamedTuple):
         `"101-108"` with both numbers in full, or one page, or an article number such as `"e77"`.
     publication_types : `tuple[str, ...]`
         As the export spells them, such as `"Randomized Controlled Trial"` or `"book-chapter"`.
+    pmid_version : `int`
+        From 2, where PubMed has several versions of the paper under one PMID, and otherwise 0.
     """
 
     id: str | int = ""
@@ -60,6 +67,7 @@ class Citation(NamedTuple):
     issue: str = ""
     pages: str = ""
     publication_types: tuple[str, ...] = ()
+    pmid_version: int = 0
 
     @property
     def year_number(self) -> int | None:
@@ -91,6 +99,14 @@ def as_text(value: Any) -> str:
     if isinstance(value, list | tuple) and not any(isinstance(item, list | dict) for item in value):
         return "; ".join(as_text(item) for item in value)
     return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def _plain_values(path: str, fields: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    for name, value in fields.items():
+        if isinstance(value, dict):
+            yield from _plain_values(f"{path}{name}/", value)
+        elif value not in (None, []) and not (type(value) is list and type(value[0]) is dict):
+            yield path + name, value
 
 
 def _leaves(path: str, value: Any) -> Iterator[tuple[str, Any]]:

@@ -53,3 +53,15 @@ def looks_english(text: str) -> bool:
         return False
     accented = sum(not word.isascii() and word.islower() and len(word) > 3 for word in words)
     return english > 0 or (len(words) < 40 and (accented < 3 or 5 * accented < len(words)))
+
+
+def language_marks(text: str) -> tuple[int, int]:
+    """How many of the words in `text` show it to be English, and how many show it not to be."""
+    words = _WORD.findall(text)
+    english = sum(map(_ENGLISH.__contains__, words)) + text.count("The ") + text.count("We ")
+    foreign = sum(map(_FOREIGN.__contains__, words))
+    if not text.isascii():
+        # One Greek letter is a symbol.
+        foreign += sum(len(run) // 4 for run in re.findall(f"{_OTHER_SCRIPT.pattern}{{4,}}", text))
+        foreign += sum(bool(re.search("[À-ÖØ-öø-ž]", word)) for word in words if word.islower())
+    return english, foreign

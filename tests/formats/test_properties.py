@@ -68,8 +68,8 @@ def test_what_is_written_is_read_back_in_pieces_of_any_size(name, rows, size, en
 
 def test_damage_never_gives_another_error_or_a_silent_nothing(fixtures, read_content):
     generator = random.Random(0)
-    for path in sorted((fixtures / "exports").iterdir()):
-        for _ in range(30):
+    for path in sorted([*(fixtures / "exports").iterdir(), *(fixtures / "sources").iterdir()]):
+        for _ in range(6 if path.suffix == ".xlsx" else 25):
             data = bytearray(path.read_bytes())
             for _ in range(generator.randint(1, 4)):
                 start = generator.randrange(len(data) + 1)

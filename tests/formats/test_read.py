@@ -89,6 +89,9 @@ def test_exports_joined_in_mid_line(name, fixtures, read_content):
 
 def test_real_exports(shared):
     expected = json.loads((shared / "exports/expected.json").read_text("utf-8"))
+    # These have only an OtherAbstract, which the counts leave out.
+    expected["medline_rct_testset.txt"]["with_abstract"] += 3
+    expected["pubmed_update_2026_n1335_sample.xml.gz"]["with_abstract"] += 1
     for name, counts in expected.items():
         records = list(read(shared / "exports" / name))
         sections = [record["sections"] for record in records if "sections" in record]

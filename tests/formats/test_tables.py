@@ -5,7 +5,8 @@ import zipfile
 import pytest
 import xlsxwriter
 
-from pico_allen import InputError
+from pico_allen.errors import ColumnError, InputError
+from pico_allen.formats.readers import spreadsheets
 
 
 def workbook(**sheets):
@@ -156,11 +157,6 @@ def test_workbooks(read_content):
     assert result.problem_places == ["sheet 'Second', row 3"]
 
 
-def test_a_far_cell_cannot_exhaust_memory(read_content):
-    with pytest.raises(InputError, match="spans more than"):
-        read_content(workbook(Sheet={1: ["Title"], 1_000_000: [None] * 16_000 + ["far"]}))
-
-
 @pytest.mark.parametrize(("member", "advice"), [("a.ris", "unpack"), ("word/document.xml", "text")])
 def test_other_zip_archives(member, advice, read_content):
     data = io.BytesIO()
@@ -168,3 +164,109 @@ def test_other_zip_archives(member, advice, read_content):
         archive.writestr(member, "x")
     with pytest.raises(InputError, match=advice):
         read_content(data.getvalue())
+
+
+@pytest.mark.parametrize("flag", ["Text", "Abstract?", "Abstract"])
+def test_a_yes_or_no_column_is_not_the_abstract(flag, read_content):
+    result = read_content(f"Title,{flag},Summary\nTea,yes,Tea helped many adults.\nMilk,no,\n")
+    assert result.abstracts == ["Tea helped many adults.", ""]
+    with pytest.raises(ColumnError, match="no column of abstracts"):
+        read_content(f"Title,{flag},Gist\nTea,yes,Tea helped many adults.\n")
+
+
+def test_two_columns_of_prose(read_content):
+    text = "Title,Text,Summary\nTea,Tea helped many adults.,I liked this one a lot.\nMilk,,Dull.\n"
+    with pytest.raises(ColumnError, match="'Summary', 'Text'.*--abstract-column"):
+        read_content(text)
+    assert read_content(text.replace("Text", "Abstract")).abstracts == [
+        "Tea helped many adults.",
+        "",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"), [("PubMed", [1, 0, 1]), ("PubMed", [5, 6]), ("PMID", range(1, 13))]
+)
+def test_flags_and_row_numbers_are_not_pmids(name, cells, read_content):
+    result = read_content(f"Title,Abstract,{name}\n" + "".join(f"T,A,{n}\n" for n in cells))
+    assert [record.get("pmid") for record in result.records] == [None] * len(cells)
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_a_cell_of_very_many_lines(separator, read_content):
+    cell = f"one{separator} two{separator} three\n" * 5000
+    rows = [("id", "Title", "Abstract"), ("1", "Tea", f'"{cell}"'), ("2", "Milk", "Two.")]
+    result = read_content("\n".join(map(separator.join, rows)))
+    assert (result.titles, result.problems) == (["Tea", "Milk"], [])
+    assert result.abstracts[0].count("three") == 5000
+
+
+def test_the_lines_of_a_damaged_cell_are_not_records(read_content):
+    result = read_content('Title,Abstract,Year\nTea,One.,1\nMilk,"Two\nthree, four\nfive, six')
+    assert (result.titles, result.problem_places) == (["Tea"], ["line 3", "line 4", "line 5"])
+
+
+def test_quotes_that_never_close_take_linear_time(read_content):
+    result = read_content("Title,Abstract\nTea,One.\n" + 'a","b\n' * 20_000)
+    assert "nothing from here on was read" in result.problems[-1].cause
+
+
+def open_document(rows, styles=""):
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text", "style")
+    )
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:automatic-styles>{styles}"
+            "</office:automatic-styles><office:body><office:spreadsheet>"
+            f'<table:table table:name="Sheet">{ods_row("Abstract")}{rows}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+    return data.getvalue()
+
+
+def ods_row(text, repeats=1, before=0):
+    gap = f'<table:table-cell table:number-columns-repeated="{before}"/>' if before else ""
+    value = (
+        f' office:value-type="string"><text:p>{text}</text:p></table:table-cell' if text else "/"
+    )
+    return (
+        f'<table:table-row table:number-rows-repeated="{repeats}">'
+        f"{gap}<table:table-cell{value}></table:table-row>"
+    )
+
+
+def test_raised_text_in_workbooks(read_content):
+    data = io.BytesIO()
+    with xlsxwriter.Workbook(data) as book:
+        sheet = book.add_worksheet()
+        sheet.write(0, 0, "Abstract")
+        sheet.write_rich_string(1, 0, "10", book.add_format({"font_script": 1}), "9", "/L")
+    style = (
+        '<style:style style:name="T1" style:family="text">'
+        '<style:text-properties style:text-position="super 58%"/></style:style>'
+    )
+    row = ods_row('10<text:span text:style-name="T1">9</text:span>/L')
+    for content in (data.getvalue(), open_document(row, style)):
+        assert read_content(content).abstracts == ["10⁹/L"]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: workbook(Sheet={1: ["Title"], 1_000_000: [None] * 16_000 + ["far"]}),
+        lambda: workbook(Sheet=dict.fromkeys(range(1, 101), ["Tea helped. " * 2500] * 100)),
+        lambda: open_document(ods_row("", 90_000) + ods_row("far", before=1000)),
+        lambda: open_document(ods_row("Tea helped. " * 2500, 1_000_000)),
+    ],
+    ids=["far cell", "one long text", "far cell in ods", "one long text in ods"],
+)
+def test_a_small_workbook_cannot_exhaust_memory(make, read_content, monkeypatch):
+    monkeypatch.setattr(spreadsheets, "FREE_MEMORY", 100 * 2**20)
+    with pytest.raises(InputError, match="needs more than the limit.*as CSV"):
+        read_content(make())

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from pico_allen.formats.readers.shared.blank_files import refusing_blanks
 from pico_allen.formats.readers.shared.detection import read_entries
 from pico_allen.formats.readers.shared.reading import Entry, Reading, register
 from pico_allen.record.document import Document
@@ -21,29 +22,29 @@ def read_file(
 
     Without `with_source`, JSON records are not given a `source`, and so are wholly untouched.
     """
-    exported = with_abstract = withdrawn = 0
+    reading.keeps_json = not with_source
     with open_chunks(file, reading.name) as chunks:
-        for entry in read_entries(_while_wanted(chunks, reading), reading):
-            if isinstance(entry, Withdrawal):
-                withdrawn += 1
-                yield entry._replace(file=reading.name)
-                continue
-            document, line, fields = entry
-            reading.position += 1
-            document.file, document.place = reading.name, f"{reading.unit} {line}"
-            if document.names_a_source:
-                document.place = f"record {reading.position}"
-            elif fields is not None or with_source:
-                place = (reading.name, reading.format, reading.position, line)
-                document.source = Source(*place, fields or {})
-            if fields is not None:
-                exported += 1
-                with_abstract += bool(document.abstract)
-            yield document
+        yield from refusing_blanks(_placed(_while_wanted(chunks, reading), reading), reading)
+
+
+def _placed(chunks: Iterator[bytes], reading: Reading) -> Iterator[Entry | Withdrawal]:
+    withdrawn = 0
+    for entry in read_entries(chunks, reading):
+        if isinstance(entry, Withdrawal):
+            withdrawn += 1
+            yield entry._replace(file=reading.name)
+            continue
+        document, line, fields = entry
+        reading.position += 1
+        document.file, document.place = reading.name, f"{reading.unit} {line}"
+        if document.names_a_source:
+            document.place = f"record {reading.position}"
+        elif fields is not None or not reading.keeps_json:
+            place = (reading.name, reading.format, reading.position, line)
+            document.source = Source(*place, fields or {})
+        yield entry
     if not reading.position and not withdrawn:
         raise reading.error("holds no records")
-    if exported > 1 and not with_abstract and not reading.lacks_abstracts:
-        reading.warn("none of its records has an abstract; export them again with abstracts")
 
 
 def _while_wanted(chunks: Iterator[bytes], reading: Reading) -> Iterator[bytes]:

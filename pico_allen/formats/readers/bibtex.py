@@ -7,6 +7,8 @@ from collections.abc import Iterator
 
 from pico_allen.formats.readers.shared import citations
 from pico_allen.formats.readers.shared.latex import to_text
+from pico_allen.formats.readers.shared.notices import relations_in_notes
+from pico_allen.formats.readers.shared.pagination import pagination
 from pico_allen.formats.readers.shared.reading import TOO_LARGE, Entry, Reading, register
 from pico_allen.formats.readers.shared.tagged import Fields
 from pico_allen.record.document import Document
@@ -51,7 +53,7 @@ def read_entries(stream: TextStream, reading: Reading) -> Iterator[Entry]:
                 continue
             label = key[1].strip() if key else ""
             original = {"@type": [kind], "@key": [label], **fields}
-            yield from reading.unless_blank(_to_document(fields, label), line, original)
+            yield from reading.unless_blank(_to_document(fields, kind, label), line, original)
 
 
 def _blocks(stream: TextStream, reading: Reading) -> Iterator[tuple[str, int]]:
@@ -132,7 +134,7 @@ def _parse_by_lines(text: str) -> Fields:
     return fields
 
 
-def _to_document(fields: Fields, key: str) -> Document:
+def _to_document(fields: Fields, kind: str, key: str) -> Document:
     def texts(*names: str) -> list[str]:
         return [to_text(value) for value in fields.every(*names)]
 
@@ -157,17 +159,27 @@ def _to_document(fields: Fields, key: str) -> Document:
             map(citations.collapse, texts("author_keywords", "keywords", "keyword")), commas=True
         ),
         language=first("language", "langid"),
+        place=pagination(
+            first("volume"),
+            first("number", "issue"),
+            first("pages", "art_number", "article-number", "articleno", "eid"),
+        ),
+        publication_types=[kind, *texts("document_type", "type")],
+        relations=relations_in_notes(*texts("note")),
     )
 
 
 def _authors(value: str) -> list[str]:
-    if ", and " in value or (" and " not in value and value.count(",") > 2):
+    # BibTeX takes "and" in any case, and "others" for "et al.".
+    value = re.sub(r"(?i)(?:^| and )others$", "", value)
+    if ", and " in value or (" and " not in value.lower() and value.count(",") > 2):
         return citations.split_authors(value)  # the Cochrane Library's way
     names: list[str] = []
     depth = 0
-    for part in value.split(" and "):
+    pieces = ["", *re.split("(?i)( and )", value)]
+    for joint, part in zip(pieces[::2], pieces[1::2], strict=True):
         if depth > 0:  # a group's name in braces
-            names[-1] += f" and {part}"
+            names[-1] += joint + part
         else:
             names.append(part)
         depth += part.count("{") - part.count("}")

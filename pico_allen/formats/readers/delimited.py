@@ -16,11 +16,17 @@ from pico_allen.formats.readers.shared.header_rows import (
     find_header,
     table_entries,
 )
-from pico_allen.formats.readers.shared.reading import TOO_LARGE, Entry, Reading, register
+from pico_allen.formats.readers.shared.reading import (
+    REST_UNREAD,
+    TOO_LARGE,
+    Entry,
+    Reading,
+    register,
+)
 from pico_allen.streams import MAX_RECORD_SIZE, TextStream
 
 _SEPARATORS = ",\t;|"
-_MAX_LINES_IN_ROW = 2000
+_BAD_QUOTE = "a quote in the row is never closed, or stands inside a cell without being doubled"
 
 
 class Layout(NamedTuple):
@@ -90,7 +96,7 @@ def read_entries(stream: TextStream, reading: Reading) -> Iterator[Entry]:
     if layout is None:
         return
     reading.format = "tsv" if layout.separator == "\t" else "csv"
-    lines = islice(reading.lines(stream), layout.last_line, None)
+    lines = islice(reading.lines_or_gaps(stream), layout.last_line, None)
     rows = Rows(lines, layout.separator, len(layout.columns.header), reading)
     yield from table_entries(layout.columns, layout.line, rows, reading)
 
@@ -99,7 +105,11 @@ class Rows:
     """Rows whose quotes are checked, so that one stray quote cannot swallow the rows after it."""
 
     def __init__(
-        self, lines: Iterator[tuple[int, str]], separator: str, width: int | None, reading: Reading
+        self,
+        lines: Iterator[tuple[int, str | None]],
+        separator: str,
+        width: int | None,
+        reading: Reading,
     ) -> None:
         _allow_long_cells()
         self._lines = lines
@@ -109,29 +119,44 @@ class Rows:
         self._returned: deque[tuple[int, str]] = deque()
         self._taken: list[tuple[int, str]] = []
         self._size = 0
+        #: The characters that may yet be read a second time, which keeps the time linear.
+        self._credit = 2**20
 
     def __iter__(self) -> Iterator[Row]:
+        is_lost = False
         while True:
             self._taken, self._size = [], 0
             cells = self._parse(self._take(), strict=True)
             if not self._taken:
                 return
             number, line = self._taken[0]
-            if cells is None or (len(cells) != self._width and len(self._taken) > 1):
-                cells = self._recover(cells, number, line)
+            row = Row(number, cells or [])
+            if self._size > MAX_RECORD_SIZE and len(self._taken) == 1:
+                row = Row(number, [], TOO_LARGE)
+            elif cells is None or (len(cells) != self._width and len(self._taken) > 1):
+                row = self._recover(cells, number, line)
             elif self._width == 1 and len(cells) > 1 and not line.startswith('"'):
-                cells = [line.rstrip("\n")]
-            if cells and filled(cells) and cells not in (["\x1a"], ["```"]):
-                yield number, cells
+                row = Row(number, [line.rstrip("\n")])
+            if row.cells in (["\x1a"], ["```"]) or not (row.fault or filled(row.cells)):
+                continue
+            if is_lost and 0 < len(row.cells) < (self._width or 0):
+                row = Row(number, [], "the line seems to be more of the damaged row above")
+            is_lost = not row.cells
+            yield row
 
     def _take(self) -> Iterator[str]:
-        while len(self._taken) < _MAX_LINES_IN_ROW and self._size <= MAX_RECORD_SIZE:
-            item = self._returned.popleft() if self._returned else next(self._lines, None)
-            if item is None:
+        while self._size <= MAX_RECORD_SIZE:
+            if self._returned:
+                number, line = self._returned.popleft()
+                self._credit -= len(line)
+            elif (item := next(self._lines, None)) is None:
                 return
-            self._taken.append(item)
-            self._size += len(item[1])
-            yield item[1]
+            else:
+                number, line = item[0], item[1] or ""
+                self._credit += 20 * len(line)
+            self._taken.append((number, line))
+            self._size += len(line) or MAX_RECORD_SIZE + 1
+            yield line
 
     def _parse(self, lines: Iterator[str], *, strict: bool) -> list[str] | None:
         reader = csv.reader(lines, delimiter=self._separator, skipinitialspace=True, strict=strict)
@@ -140,7 +165,7 @@ class Rows:
         except csv.Error:
             return None
 
-    def _recover(self, cells: list[str] | None, number: int, line: str) -> list[str] | None:
+    def _recover(self, cells: list[str] | None, number: int, line: str) -> Row:
         """Read the first line taken as a row on its own, and give the others back."""
         text = line.rstrip("\n")
         plain = text.split(self._separator)
@@ -148,16 +173,17 @@ class Rows:
         width = self._width or 0
         unquoted = self._separator == "\t" and len(plain) >= width - 1 and not filled(plain[width:])
         if cells is not None and not unquoted:
-            return cells
+            return Row(number, cells)
+        if self._credit < 0 or (self._size > MAX_RECORD_SIZE and not unquoted):
+            # Where the cell ends cannot be told, and its lines must not pass for rows.
+            cause = _BAD_QUOTE if self._credit < 0 else f"{TOO_LARGE}, or has an unclosed quote"
+            raise self._reading.error(f"{cause}; {REST_UNREAD}", number)
         self._returned.extendleft(reversed(self._taken[1:]))
         if unquoted:
-            return plain
+            return Row(number, plain)
         if text.count('"') % 2 == 0 and len(cells := self._split_loosely(text)) == width:
-            self._reading.warn("the row has quotes inside a cell that are not doubled", number)
-            return cells
-        cause = "a quote in the row is never closed, or stands inside a cell without being doubled"
-        self._reading.skip(TOO_LARGE if self._size > MAX_RECORD_SIZE else cause, number)
-        return None
+            return Row(number, cells, "the row has quotes inside a cell that are not doubled")
+        return Row(number, [], _BAD_QUOTE)
 
     def _split_loosely(self, text: str) -> list[str]:
         """Split only at separators that have an even number of quotes before them."""

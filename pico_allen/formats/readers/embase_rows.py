@@ -14,10 +14,14 @@ def read_entries(stream: TextStream, reading: Reading) -> Iterator[Entry]:
     """Each record starts with its TITLE row."""
     fields: dict[str, str] = {}
     start = 0
-    for line, (name, *values) in Rows(reading.lines(stream), ",", None, reading):
+    for row in Rows(reading.lines_or_gaps(stream), ",", None, reading):
+        row.report(reading)
+        if not row.cells:
+            continue
+        name, *values = row.cells
         if name == "TITLE":
             yield from _entry(fields, start, reading)
-            fields, start = {}, line
+            fields, start = {}, row.line
         if start:
             fields[name] = "; ".join(filter(None, [fields.get(name), *values]))
     yield from _entry(fields, start, reading)

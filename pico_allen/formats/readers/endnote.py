@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator
 
 from pico_allen.formats.readers.shared import citations
+from pico_allen.formats.readers.shared.notices import relations_in_notes
+from pico_allen.formats.readers.shared.pagination import pagination
 from pico_allen.formats.readers.shared.reading import Entry, Reading, register
 from pico_allen.formats.readers.shared.tagged import Dialect, Fields
 from pico_allen.formats.readers.shared.xml_records import Element, elements, fields_of
@@ -27,13 +29,20 @@ _PATHS_BY_TAG = {
     "%G": ["language"],
     "%W": ["remote-database-provider"],
     "%~": ["remote-database-name"],
+    "%V": ["volume"],
+    "%N": ["number", "issue"],
+    "%P": ["pages"],
+    "%9": ["work-type"],
+    "%Z": ["notes"],
+    "%Q": ["titles/translated-title"],
+    "%(": ["orig-pub"],
 }
 
 
 def _to_document(fields: Fields) -> Document:
     medline = citations.is_medline(*fields.every("%W", "%~"))
     return citations.make_document(
-        title=citations.tidy(fields.first("%T")),
+        title=citations.best_title(*fields.every("%T"), *fields.every("%Q", "%(")),
         abstract=citations.join_abstract(fields.every("%X")),
         identifier=fields.first("%M", "%F"),
         pmid=(citations.as_pmid(*fields.every("%M")) if medline else "")
@@ -44,6 +53,9 @@ def _to_document(fields: Fields) -> Document:
         journal=fields.first("%J", "%B"),
         keywords=citations.split_keywords(fields.every("%K")),
         language=fields.first("%G"),
+        place=pagination(fields.first("%V"), fields.first("%N"), fields.first("%P")),
+        publication_types=fields.every("%0", "%9"),
+        relations=relations_in_notes(*fields.every("%Z")),
     )
 
 
@@ -60,6 +72,7 @@ def read_entries(stream: TextStream, reading: Reading) -> Iterator[Entry]:
     """The records of an EndNote XML file."""
     for element, line in elements(stream, reading, ("record",)):
         tagged = Fields({tag: _texts(element, paths) for tag, paths in _PATHS_BY_TAG.items()})
+        tagged["%0"] = list(map(str, element.xpath("ref-type/@name")))
         yield from reading.unless_blank(_to_document(tagged), line, fields_of(element))
 
 

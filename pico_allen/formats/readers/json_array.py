@@ -1,4 +1,4 @@
-"""JSON that is not one object a line: an array of records, or objects spread over lines."""
+"""JSON that is not one object a line: an array, a wrapper, or objects spread over lines."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from typing import Any
 
 from pico_allen.errors import InputError
 from pico_allen.formats.readers import jsonl
+from pico_allen.formats.readers.shared.json_records import WRAPPERS, record_entries, unwrap, wraps
 from pico_allen.formats.readers.shared.reading import (
     REST_UNREAD,
     TOO_LARGE,
@@ -17,33 +18,88 @@ from pico_allen.formats.readers.shared.reading import (
     Reading,
     register,
 )
-from pico_allen.record.document import Document
 from pico_allen.streams import MAX_RECORD_SIZE, TextStream
+
+#: How an object starts that holds a list of records.
+WRAPPED = re.compile(rf'\{{(?:[^\[]*|.*?"(?:{"|".join(WRAPPERS)})"\s*:\s*)\[\s*\{{')
+#: Once an object is this long, a list in it gives up its records as they come.
+_STREAM_FROM = 2**20
 
 
 def read_entries(stream: TextStream, reading: Reading) -> Iterator[Entry]:
-    """Each object of the array, or each top-level object, without holding the whole file."""
-    from ijson import ObjectBuilder
+    """Each record of the array, the wrapper or the objects, without holding the whole file."""
+    stack: list[Any] = []
+    lines: dict[int, int] = {}
+    streamed: list[Any] | None = None
+    key, start, offset_at_start, offset_when_asked = "", 0, 0, 0
 
-    depth = start = offset_at_start = 0
-    for event, value, line, offset in _events(stream, reading):
-        if offset - offset_at_start > MAX_RECORD_SIZE or depth > jsonl.MAX_DEPTH:
-            cause = jsonl.TOO_DEEP if depth > jsonl.MAX_DEPTH else TOO_LARGE
-            raise reading.error(f"{cause}; {REST_UNREAD}", start if depth else line)
-        if not event or (not depth and event in ("start_array", "end_array")):
-            continue
-        if not depth:
-            builder, start, offset_at_start = ObjectBuilder(), line, offset
-        builder.event(event, value)
-        depth += event.startswith("start") - event.startswith("end")
-        if not depth:
+    def entries(records: list[Any]) -> Iterator[Entry]:
+        for record in records:
+            line = lines.get(id(record), start)
             try:
                 # What would be refused on a line of its own is refused here too.
-                record = jsonl.parse_object(json.dumps(builder.value))
+                record = jsonl.parse_object(json.dumps(record))
             except InputError as error:
-                reading.skip(error.cause, start)
+                reading.skip(error.cause, line)
             else:
-                yield Entry(Document(record), start, None)
+                yield from record_entries(record, line, reading, "json")
+        lines.clear()
+
+    try:
+        for event, value, line, offset in _events(stream, reading):
+            if offset - offset_at_start > MAX_RECORD_SIZE or len(stack) > jsonl.MAX_DEPTH:
+                cause = jsonl.TOO_DEEP if len(stack) > jsonl.MAX_DEPTH else TOO_LARGE
+                raise reading.error(f"{cause}; {REST_UNREAD}", start if stack else line)
+            if not event or (not stack and event in ("start_array", "end_array")):
+                continue
+            if event == "map_key":
+                key = value
+            elif not event.startswith("end"):
+                value = {} if event == "start_map" else [] if event == "start_array" else value
+                if not stack:
+                    start, offset_at_start, streamed = line, offset, None
+                elif isinstance(stack[-1], list):
+                    stack[-1].append(value)
+                else:
+                    stack[-1][key] = value
+                if event.startswith("start"):
+                    stack.append(value)
+                    lines[id(value)] = line
+                elif not stack:
+                    yield from entries([value])
+            elif len(stack) == 1:
+                whole = stack.pop()
+                records = unwrap(whole, reading)
+                yield from entries([] if streamed is not None and records == [whole] else records)
+            else:
+                stack.pop()
+                if _ends_an_item(stack) and (
+                    stack[-1] is streamed
+                    or offset - max(offset_at_start, offset_when_asked) > _STREAM_FROM
+                ):
+                    offset_when_asked = offset
+                    if stack[-1] is streamed or wraps(stack[0], stack[-1], reading):
+                        streamed, offset_at_start = stack[-1], offset
+                        items = [e for item in streamed for e in _unwrapped(item, reading)]
+                        streamed.clear()
+                        yield from entries(items)
+    except InputError:
+        # In a wrapper that breaks off, the records before the damage are as sound as an array's.
+        depth = next((depth for depth, each in enumerate(stack) if isinstance(each, list)), 0)
+        if depth and not reading.reporter.strict:
+            del stack[depth][len(stack[depth]) - (len(stack) > depth + 1) :]
+            if (records := unwrap(stack[0], reading)) != [stack[0]]:
+                yield from entries(records)
+        raise
+
+
+def _ends_an_item(stack: list[Any]) -> bool:
+    """Whether the value that has just ended lies in the outermost list."""
+    return isinstance(stack[-1], list) and not any(isinstance(each, list) for each in stack[:-1])
+
+
+def _unwrapped(item: Any, reading: Reading) -> list[Any]:
+    return unwrap(item, reading) if isinstance(item, dict) else [item]
 
 
 def _events(stream: TextStream, reading: Reading) -> Iterator[tuple[str, Any, int, int]]:

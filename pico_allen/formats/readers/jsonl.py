@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from pico_allen.errors import InputError
+from pico_allen.formats.readers.shared.json_records import record_entries, unwrap
 from pico_allen.formats.readers.shared.reading import Entry, Reading, register
-from pico_allen.record.document import Document
 from pico_allen.streams import TextStream
 
 MAX_DEPTH = 100
@@ -29,7 +29,7 @@ _DECODER = json.JSONDecoder(parse_constant=_finite, parse_float=_finite)
 
 
 def read_entries(stream: TextStream, reading: Reading) -> Iterator[Entry]:
-    """Each line's object, with its keys as they are."""
+    """Each line's object, or the records that it wraps."""
     for number, line in reading.lines(stream):
         if line.isspace():
             continue
@@ -38,7 +38,8 @@ def read_entries(stream: TextStream, reading: Reading) -> Iterator[Entry]:
         except InputError as error:
             reading.skip(error.cause, number)
         else:
-            yield Entry(Document(record), number, None)
+            for each in unwrap(record, reading):
+                yield from record_entries(each, number, reading, "jsonl")
 
 
 def parse_object(text: str) -> dict[str, Any]:
@@ -84,7 +85,7 @@ def _is_too_deep(value: Any) -> bool:
     return True
 
 
-SPREAD_OBJECT = re.compile(r'\{\s*\n\s*"|\{.*\n[^\S\n]+["{]')
+SPREAD_OBJECT = re.compile(r'\{\s*\n\s*"|\{.*\n[^\S\n]+["{]|\{.*(?:":\s?\[|\},)[ \t]*\n\s*["{]')
 # The second form is JSONL whose first line is not an object.
 OPENING = re.compile(r"\{|\[.*[^\s,][ \t]*\n\{.*\}[ \t]*(?:\n|\Z)")
 register(

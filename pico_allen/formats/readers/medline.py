@@ -3,27 +3,73 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
+from pico_allen.formats.readers.pubmed_xml import newest_first
 from pico_allen.formats.readers.shared import citations
-from pico_allen.formats.readers.shared.reading import register
+from pico_allen.formats.readers.shared.pagination import pagination
+from pico_allen.formats.readers.shared.reading import Entry, Reading, register
 from pico_allen.formats.readers.shared.tagged import Dialect, Fields
 from pico_allen.record.document import Document
+from pico_allen.record.source import Withdrawal
+from pico_allen.streams import TextStream
+
+_RELATIONS = {
+    "RIN": "Retraction in",
+    "PRIN": "Partial retraction in",
+    "RRI": "Retracted and republished in",
+    "ECI": "Expression of concern in",
+    "EIN": "Erratum in",
+    "CRI": "Corrected and republished in",
+    "ROF": "Retraction of",
+    "PROF": "Partial retraction of",
+    "ECF": "Expression of concern for",
+    "EFR": "Erratum for",
+}
+_SUPPLIER = re.compile(
+    r"^(?:Publisher|Plain[ -]Language[ -]Summary|PIP|KIE|NASA|AAMC): ", re.IGNORECASE
+)
 
 
 def _to_document(fields: Fields) -> Document:
     dois = [value for value in fields.every("LID", "AID") if "[pii]" not in value]
+    pmid, _, version = fields.first("PMID").partition(".")
+    book = ["Book Chapter" if "TI" in fields else "Book"] if "BTI" in fields else []
+    others = sorted(fields.every("OAB"), key=lambda text: text[:5].lower() == "plain")
+    numbers = [each.removesuffix(" [pii]") for each in fields.every("LID") if "10." not in each]
     return citations.make_document(
-        title=citations.tidy(fields.first("TI", "BTI", "TT")),
-        abstract=citations.join_abstract(fields.every("AB")),
+        title=citations.best_title(*fields.every("TI", "TT", "BTI")),
+        abstract=citations.choose_abstract(
+            fields.every("AB"), *([_SUPPLIER.sub("", text, count=1)] for text in others)
+        ),
         identifier=fields.first("PMC", "OID"),
-        pmid=citations.as_pmid(*fields.every("PMID")),
+        pmid=citations.as_pmid(pmid),
+        pmid_version=int(version[:4]) if version.isdecimal() else 0,
         doi=citations.find_doi(*dois, fields.first("SO").partition("doi:")[2]),
         authors=fields.best("FAU", "AU") + fields.every("CN"),
         year=citations.find_year(*fields.every("DP", "DEP")),
         journal=fields.first("JT", "TA", "BTI"),
         keywords=fields.every("OT", "MH"),
         language="; ".join(fields.every("LA")),
+        place=pagination(
+            fields.first("VI"),
+            fields.first("IP"),
+            fields.first("PG") or next((each for each in numbers if len(each) < 12), ""),
+        ),
+        publication_types=fields.every("PT") + book,
+        relations=[words for tag, words in _RELATIONS.items() if tag in fields],
     )
+
+
+def _is_cut(fields: Fields) -> bool:
+    """PubMed opens an article with its status, and closes it with its source."""
+    is_bare = fields.keys().isdisjoint(("TI", "BTI"))
+    return is_bare or ("STAT" in fields and fields.keys().isdisjoint(("SO", "BTI")))
+
+
+def read_entries(stream: TextStream, reading: Reading) -> Iterator[Entry | Withdrawal]:
+    """The records of a file."""
+    return newest_first(MEDLINE.read_entries(stream, reading))
 
 
 MEDLINE = Dialect(
@@ -35,11 +81,12 @@ MEDLINE = Dialect(
     separator=re.compile(r"</?(?:pre|html|body)>"),
     glued=re.compile(r"(?<=\S)PMID- [0-9]+$"),
     wrapped=True,
+    is_cut=_is_cut,
 )
 
 register(
     "medline",
-    MEDLINE.read_entries,
+    read_entries,
     # PubMed's page in this format, saved by a browser.
     opens=re.compile(r"<[A-Za-z?!](?s:.*?)\nPMID- ").match,
     signature=r"PMID ?- *[0-9]|PMC - PMC|OWN - |STAT- ",

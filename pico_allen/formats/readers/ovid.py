@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 
 from pico_allen.formats.readers.shared import citations
+from pico_allen.formats.readers.shared.notices import relations_in_notes
+from pico_allen.formats.readers.shared.pagination import pagination
 from pico_allen.formats.readers.shared.reading import register
 from pico_allen.formats.readers.shared.tagged import Dialect, Fields
 from pico_allen.record.document import Document
@@ -28,6 +30,10 @@ _TAGS_BY_NAME = {
     "MeSH Subject Headings": "MH",
     "Subject Headings": "MH",
     "Language": "LG",
+    "Publication Type": "PT",
+    "Original Title": "OT",
+    "Other Abstract": "OA",
+    "Comments": "CM",
 }
 
 
@@ -37,9 +43,13 @@ def _to_document(fields: Fields) -> Document:
         pmids += fields.every("UI")
     source = citations.collapse(fields.first("SO"))
     authors = [re.split(r"\n|;|\s{2,}", value) for value in fields.best("FA", "AU")]
+    title = re.sub(r" ?\[(?:References|Review)\]\.?$", "", citations.tidy(fields.first("TI")))
+    is_untitled = title.startswith("[Not Available]")  # Its language may follow.
     return citations.make_document(
-        title=re.sub(r" ?\[(?:References|Review)\]\.?$", "", citations.tidy(fields.first("TI"))),
-        abstract=citations.join_abstract(fields.every("AB")),
+        title=citations.best_title(fields.first("OT") * is_untitled, title),
+        abstract=citations.choose_abstract(
+            fields.every("AB"), *([text.removeprefix("Publisher:")] for text in fields.every("OA"))
+        ),
         identifier=fields.first("UI", "AN", "ID"),
         pmid=citations.as_pmid(*pmids) or citations.marked_pmid(*pmids),
         doi=citations.find_doi(*fields.every("DO", "DOI", "DI")),
@@ -48,6 +58,13 @@ def _to_document(fields: Fields) -> Document:
         journal=fields.first("JN") or source.partition(". ")[0],
         keywords=citations.split_keywords(fields.every("KW", "KY", "MH", "SH")),
         language=fields.first("LG", "LA"),
+        place=pagination(
+            fields.first("VO", "VL"), fields.first("IP", "NO"), fields.first("PG"), cited=source
+        ),
+        publication_types=[
+            kind.rstrip(".") for each in fields.every("PT") for kind in re.split(r"\n|\. +", each)
+        ],
+        relations=relations_in_notes(*fields.every("CM")),
     )
 
 

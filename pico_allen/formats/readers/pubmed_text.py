@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from pico_allen.formats.readers.shared import citations
+from pico_allen.formats.readers.shared.pagination import pagination
 from pico_allen.formats.readers.shared.reading import TOO_LARGE, Entry, Reading, register
 from pico_allen.formats.readers.shared.tagged import Fields
 from pico_allen.streams import MAX_RECORD_SIZE, TextStream
@@ -98,13 +99,18 @@ def _entry(lines: list[str], line: int, size: int, reading: Reading) -> Iterator
     authors = re.sub(r"\((?:[0-9]+|#)\)|\[No authors listed\]", "", fields.first("Authors"))
     document = citations.make_document(
         title=citations.tidy(fields.first("Title")),
-        abstract=citations.join_abstract(fields.every("Abstract")),
+        abstract=citations.choose_abstract(
+            fields.every("Abstract"),
+            *([text.removeprefix("Publisher:")] for text in fields.every("Publisher")),
+        ),
         pmid=citations.as_pmid(*fields.every("PMID")),
         doi=citations.find_doi(*fields.every("DOI"), citation.partition("doi:")[2]),
         authors=re.split("[,;]", authors.rstrip(".")),
         year=int(cited[2]) if cited else citations.find_year(citation),
         journal=cited[1] if cited else "",
         language=fields.first("Article").removeprefix("[Article in ").rstrip("]"),
+        place=pagination(cited=citation),
+        relations=[*fields, *fields.every("Notice")],
     )
     yield Entry(document, line, dict(fields))
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 
 from pico_allen.formats.readers.shared import citations
+from pico_allen.formats.readers.shared.notices import relations_in_notes
+from pico_allen.formats.readers.shared.pagination import pagination
 from pico_allen.formats.readers.shared.reading import register
 from pico_allen.formats.readers.shared.tagged import Dialect, Fields
 from pico_allen.record.document import Document
@@ -39,20 +41,32 @@ def _pmid(fields: Fields) -> str:
 def _to_document(fields: Fields) -> Document:
     other_dois = [value for value in fields.every("L3", "M3", "N1") if _is_doi(value)]
     title = fields.first("TI", "T1", "CT", "BT", "TT", "ST")
+    kinds = [kind for kind in fields.every("TY", "RT") if kind != "JOUR"]
+    kinds += [kind for kind in fields.every("PT", "M3") if not _is_doi(kind) and "/10." not in kind]
     journals = fields.every("JF", "T2", "JO", "JA", "J2", "J1", "SO", "BT")
     return citations.make_document(
-        title=citations.tidy(title),
-        abstract=citations.join_abstract(fields.every("AB"))
-        or citations.join_abstract(fields.every("N2")),
+        title=citations.best_title(title, *fields.every("TT", "OP" if "TY" in fields else "OT")),
+        abstract=citations.choose_abstract(fields.every("AB"), fields.every("N2")),
         identifier=fields.first("AN", "ID"),
         pmid=_pmid(fields),
         doi=citations.find_doi(*fields.every("DO", "DOI", "DI"), *other_dois)
         or citations.doi_in_links(*fields.every(*_LINKS)),
-        authors=[name for value in fields.best("AU", "A1") for name in re.split("[\n;]", value)],
+        # A final comma tells EndNote that the name is a group's.
+        authors=[
+            n.rstrip(",") for value in fields.best("AU", "A1") for n in re.split("[\n;]", value)
+        ],
         year=citations.find_year(*fields.every("PY", "Y1", "YR", "DA")),
         journal=next((journal for journal in journals if journal != title), ""),
         keywords=citations.split_keywords(fields.every("KW", "K1")),
         language=fields.first("LA"),
+        place=pagination(
+            fields.first("VL", "VO"),
+            fields.first("IS"),
+            fields.first("SP", "C7"),
+            fields.first("EP" if "TY" in fields else "OP"),
+        ),
+        publication_types=kinds,
+        relations=relations_in_notes(*fields.every("N1", "NO", "CM")),
     )
 
 

@@ -1,16 +1,19 @@
-"""Excel and OpenDocument workbooks. Unlike the other formats, these are read into memory."""
+"""Excel and OpenDocument workbooks. Another process unpacks them, and is stopped at a limit."""
 
 from __future__ import annotations
 
-import datetime
-import io
-import re
+import json
+import os
+import subprocess
+import sys
+import tempfile
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from contextlib import suppress
+from itertools import islice
+from typing import IO, NamedTuple
 
-from pico_allen.errors import InputError
+from pico_allen.formats.readers.shared import workbook_cells
 from pico_allen.formats.readers.shared.header_rows import (
     HEADER_SEARCH,
     Row,
@@ -19,60 +22,73 @@ from pico_allen.formats.readers.shared.header_rows import (
     table_entries,
 )
 from pico_allen.formats.readers.shared.reading import Entry, Reading, register
+from pico_allen.scratch import no_room
+from pico_allen.streams import check_expansion
 
-#: The most bytes that a workbook may have, packed or unpacked, and the most cells in a sheet.
+#: The most bytes that a workbook may have, packed or unpacked.
 MAX_WORKBOOK_SIZE = 2**30
-MAX_CELLS = 20_000_000
+#: Unpacking one may take this many bytes of memory, and this many more for each of its own.
+FREE_MEMORY = 384 * 2**20
+MEMORY_PER_BYTE = 50
+MAX_MEMORY = 3 * 2**30
+#: Likewise, the seconds of processor time.
+FREE_SECONDS = 10
+SECONDS_PER_BYTE = 3e-6
 
-_CELL = re.compile(rb"""\br=["']([A-Za-z]{1,7})([0-9]{1,12})["']""")
 _SAVE_AS_CSV = "save the sheet as CSV, which has no such limit"
+_DAMAGED = (
+    "is not a workbook that can be read: it is damaged, has a password, or is another kind of "
+    "document"
+)
+
+
+class _Sheet(NamedTuple):
+    """A sheet that has rows, and where they start in the unpacked file."""
+
+    name: str
+    offset: int
+    first_rows: list[Row]
 
 
 def read_entries(chunks: Iterator[bytes], reading: Reading) -> Iterator[Entry]:
     """The rows of every visible sheet with a column of abstracts. A row's number is its line."""
-    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+    with tempfile.TemporaryFile() as cells:
+        with tempfile.TemporaryFile(buffering=0) as book:
+            _copy(chunks, book, reading)
+            reading.format = _check_archive(book, reading) if reading.format == "xlsx" else "xls"
+            _unpack(book, cells, reading)
+        sheets = [sheet for sheet in _sheets(cells) if not _is_our_appendix(sheet)]
+        headers = [find_header([row.cells for row in each.first_rows], reading) for each in sheets]
+        chosen = [columns for _, columns in headers if columns.has_abstract]
+        chosen = chosen or sorted((each for _, each in headers), key=lambda each: -each.score)[:1]
+        for sheet, (index, columns) in zip(sheets, headers, strict=True):
+            if columns not in chosen:
+                reading.warn(
+                    f"the sheet {sheet.name!r} has no column of abstracts and was not read"
+                )
+                continue
+            reading.unit = f"sheet {sheet.name!r}, row" if len(sheets) > 1 else "row"
+            cells.seek(sheet.offset)
+            rows, line = (
+                islice(_rows(cells, reading), index + 1, None),
+                sheet.first_rows[index].line,
+            )
+            is_as_written = sheet.name.partition(" ")[0] == "Evidence"
+            yield from table_entries(columns, line, rows, reading, may_be_guarded=not is_as_written)
 
-    data = io.BytesIO()
+
+def _is_our_appendix(sheet: _Sheet) -> bool:
+    return sheet.first_rows[0].cells[:3] == ["Evidence row", "Status", "Reason"]
+
+
+def _copy(chunks: Iterator[bytes], book: IO[bytes], reading: Reading) -> None:
     for chunk in chunks:
-        data.write(chunk)
-        _check_size(data.tell(), reading)
-    with _refusing_damage(reading):
-        reading.format = _check_archive(data, reading) if reading.format == "xlsx" else "xls"
-        data.seek(0)
-        workbook = CalamineWorkbook.from_filelike(data)
-        sheets = {
-            sheet.name: rows
-            for sheet in workbook.sheets_metadata
-            if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
-            if (rows := _rows(workbook.get_sheet_by_name(sheet.name)))
-            if rows[0][1][:3] != ["Evidence row", "Status", "Reason"]  # Our own list of merges.
-        }
-    headers = {
-        name: find_header([cells for _, cells in rows[:HEADER_SEARCH]], reading)
-        for name, rows in sheets.items()
-    }
-    chosen = [name for name in sheets if headers[name][1].has_abstract]
-    chosen = chosen or sorted(sheets, key=lambda name: -headers[name][1].score)[:1]
-    for name, rows in sheets.items():
-        index, columns = headers[name]
-        if name in chosen:
-            reading.unit = f"sheet {name!r}, row" if len(sheets) > 1 else "row"
-            yield from table_entries(columns, rows[index][0], rows[index + 1 :], reading)
-        else:
-            reading.warn(f"the sheet {name!r} has no column of abstracts and was not read")
-
-
-@contextmanager
-def _refusing_damage(reading: Reading) -> Iterator[None]:
-    try:
-        yield
-    except (InputError, KeyboardInterrupt, SystemExit):
-        raise
-    except BaseException as error:  # a panic in the Rust library is not an `Exception`
-        raise reading.error(
-            f"is not a workbook that can be read: it is damaged, has a password, or is another "
-            f"kind of document ({str(error)[:100]})"
-        ) from None
+        try:
+            while chunk:
+                chunk = chunk[book.write(chunk) :]
+        except OSError as error:
+            raise no_room(error.strerror) from None
+        _check_size(book.tell(), reading)
 
 
 def _check_size(size: int, reading: Reading) -> None:
@@ -81,45 +97,76 @@ def _check_size(size: int, reading: Reading) -> None:
         raise reading.error(f"the workbook is larger than the limit of {limit}; {_SAVE_AS_CSV}")
 
 
-def _check_archive(data: io.BytesIO, reading: Reading) -> str:
+def _check_archive(book: IO[bytes], reading: Reading) -> str:
     """The format of a zip archive that is a workbook within the limits."""
-    with zipfile.ZipFile(data) as archive:
-        names = archive.namelist()
-        _check_size(sum(member.file_size for member in archive.infolist()), reading)
-        if "content.xml" in names and b"spreadsheet" in archive.read("mimetype"):
-            return "ods"
-        if "word/document.xml" in names or "content.xml" in names:
-            raise reading.error("is a word processor's document; save it as plain text")
-        if not any(name.startswith("xl/") for name in names):
-            raise reading.error("is a zip archive; unpack it and give the files or their folder")
-        for name in names:
-            # Reading each part also proves its stated size and its checksum.
-            cells = _CELL.findall(archive.read(name))
-            if cells and _extent(cells) > MAX_CELLS:
-                raise reading.error(f"a sheet spans more than {MAX_CELLS:,} cells; {_SAVE_AS_CSV}")
-    return "xlsx"
+    packed = book.tell()
+    try:
+        with zipfile.ZipFile(book) as archive:
+            sizes = {member.filename: member.file_size for member in archive.infolist()}
+            is_ods = "mimetype" in sizes and b"spreadsheet" in archive.open("mimetype").read(99)
+    except Exception as error:  # A damaged archive gives errors of many kinds.
+        raise reading.error(f"{_DAMAGED} ({str(error)[:100]})") from None
+    if not is_ods and ("word/document.xml" in sizes or "content.xml" in sizes):
+        raise reading.error("is a word processor's document; save it as plain text")
+    if not is_ods and not any(name.startswith("xl/") for name in sizes):
+        raise reading.error("is a zip archive; unpack it and give the files or their folder")
+    _check_size(sum(sizes.values()), reading)
+    check_expansion(packed, sum(sizes.values()), reading.name, _SAVE_AS_CSV)
+    return "ods" if is_ods else "xlsx"
 
 
-def _extent(cells: list[tuple[bytes, bytes]]) -> int:
-    """The area that the library would allocate: one far cell makes it huge."""
-    last = max({letters.upper() for letters, _ in cells}, key=lambda name: (len(name), name))
-    width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(last)))
-    return width * max(int(row) for _, row in cells)
+def _unpack(book: IO[bytes], cells: IO[bytes], reading: Reading) -> None:
+    import psutil
+
+    size = book.seek(0, os.SEEK_END)
+    memory = min(FREE_MEMORY + MEMORY_PER_BYTE * size, MAX_MEMORY)
+    seconds = FREE_SECONDS + SECONDS_PER_BYTE * size
+    too_much = reading.error(
+        f"the workbook needs more than the limit of {memory >> 20:,} MiB and {seconds:.0f} "
+        f"seconds, perhaps for a stray far-off cell or one text repeated; {_SAVE_AS_CSV}"
+    )
+    book.seek(0)
+    command = [sys.executable, "-P", workbook_cells.__file__]
+    with psutil.Popen(command, stdin=book, stdout=cells, stderr=subprocess.PIPE) as process:
+        try:
+            while True:
+                with suppress(subprocess.TimeoutExpired):
+                    complaint = process.communicate(timeout=0.01)[1].decode(errors="replace")
+                    break
+                reading.reporter.check_wanted()
+                with suppress(psutil.NoSuchProcess):
+                    if process.memory_info().rss > memory or sum(process.cpu_times()) > seconds:
+                        raise too_much
+        except BaseException:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+            raise
+    if not process.returncode:
+        return
+    reason = complaint.strip().rpartition("\n")[2].rpartition("Error: ")[2][:100]
+    if any(words in complaint for words in ("memory allocation", "MemoryError", "capacity over")):
+        raise too_much
+    if "OSError: [Errno" in complaint:
+        raise no_room(reason)
+    raise reading.error(f"{_DAMAGED} ({reason})")
 
 
-def _rows(sheet: Any) -> list[Row]:
-    rows = ([_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False))
-    return [(number, cells) for number, cells in enumerate(rows, 1) if filled(cells)]
+def _sheets(cells: IO[bytes]) -> list[_Sheet]:
+    sheets: list[_Sheet] = []
+    cells.seek(0)
+    for line in cells:
+        if line.startswith(b'"'):
+            sheets.append(_Sheet(json.loads(line), cells.tell(), []))
+        elif len(rows := sheets[-1].first_rows) < HEADER_SEARCH:
+            rows += [row] if filled((row := Row(*json.loads(line))).cells) else []
+    return [sheet for sheet in sheets if sheet.first_rows]
 
 
-def _text(cell: object) -> str:
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
-    if isinstance(cell, bool):
-        return str(cell).upper()
-    if isinstance(cell, datetime.datetime):
-        return str(cell).removesuffix(" 00:00:00")
-    return str(cell).replace("_x000D_", "").replace("\r\n", "\n")
+def _rows(cells: IO[bytes], reading: Reading) -> Iterator[Row]:
+    while (line := cells.readline()).startswith(b"["):
+        reading.reporter.check_wanted()
+        if filled((row := Row(*json.loads(line))).cells):
+            yield row
 
 
 register("xlsx", read_entries, magic=(b"PK\x03\x04",))

@@ -5,9 +5,12 @@ from __future__ import annotations
 import re
 
 from pico_allen.formats.readers.shared import citations
+from pico_allen.formats.readers.shared.pagination import pagination
 from pico_allen.formats.readers.shared.reading import register
 from pico_allen.formats.readers.shared.tagged import Dialect, Fields
 from pico_allen.record.document import Document
+
+_KINDS = {"B": "Book", "C": "Conference Paper", "S": "Book in Series", "P": "Patent"}
 
 
 def _to_document(fields: Fields) -> Document:
@@ -22,6 +25,11 @@ def _to_document(fields: Fields) -> Document:
         journal=fields.first("SO", "JI"),
         keywords=citations.split_keywords(fields.every("DE", "ID")),
         language=fields.first("LA"),
+        # PG is the number of pages.
+        place=pagination(
+            fields.first("VL"), fields.first("IS"), fields.first("BP", "AR"), fields.first("EP")
+        ),
+        publication_types=fields.every("DT") or [_KINDS.get(fields.first("PT"), "")],
     )
 
 

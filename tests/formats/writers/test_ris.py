@@ -6,7 +6,7 @@ import pico_allen
 from pico_allen.formats.writers import write
 from pico_allen.text.abstract import Abstract
 
-KEYS = ("id", "title", "pmid", "doi", "authors", "year", "journal", "language")
+KEYS = ("id", "title", "pmid", "doi", "volume", "pages", "year", "journal", "language")
 EXPORT = """TY  - CHAP
 T1  - Tea for gout
 A1  - Author, A.
@@ -35,7 +35,7 @@ def split(record):
 def test_a_record_from_a_table_reads_back_with_its_columns_and_our_findings(read_back, combined):
     record = combined({"Volume": "1", "Included": "1", "Title": "Tea for gout"})
     (again,) = read_back([record])
-    for key in (*KEYS, "abstract", "keywords"):
+    for key in {*KEYS, "abstract", "authors", "keywords"} - {"volume"}:
         assert again.get(key) == record.get(key)
     fields = again["source"]["fields"]
     columns, findings = (note.splitlines() for note in fields["N1"])
@@ -79,4 +79,39 @@ def test_every_real_export_reads_back(read_back, shared):
         records = [split(record) for record in islice(pico_allen.read(path), 8)]
         for record, again in zip(records, read_back(records), strict=True):
             assert [again.get(key) for key in KEYS] == [record.get(key) for key in KEYS], path
+            assert len(again.get("authors", ())) == len(record.get("authors", ())), path
             assert again["abstract"] == " ".join(record["abstract"].split()), path
+
+
+@pytest.mark.parametrize(
+    ("export", "expected"),
+    [
+        (
+            "@incollection{k, author={Author, A. AND de Writer, B. and others}, title={Tea},\n"
+            "booktitle={Drinks}, pages={10--19}, number={2}, pmid={7}, publisher={Us}}",
+            {"TY": "CHAP", "AU": "Author, A.|de Writer, B.", "T2": "Drinks", "PB": "Us", "IS": ""}
+            | {"SP": "10", "EP": "19", "AN": "7", "M2": "PMID: 7"},
+        ),
+        ("PT J\nTI Tea\nVL 4\nAR e77\nPG 12\nER\n", {"TY": "JOUR", "SP": "e77", "EP": ""}),
+        ("PT\tTI\tAB\tSP\tPG\tUT\nJ\tTea\tOne.\tA sponsor\t12\tWOS:1\n", {"SP": ""}),
+        ("PMID- 7\nTI  - Tea\nPG  - 101-8\nCN  - Tea Group\n",
+         {"SP": "101", "EP": "108", "AU": "Tea Group,"}),
+        ("%0 Thesis\n%T Tea\n%P 120\n", {"TY": "THES", "SP": ""}),
+        ('Title,Abstract,Authors,Type\nTea,One.,"Author A.B., de Writer C.",Conference paper',
+         {"TY": "CONF", "AU": "Author, A.B.|de Writer, C."}),
+        ('{"title": "Tea", "authors": ["Ada B. van Author", "et al."], "Pages": "5-9"}',
+         {"AU": "van Author, Ada B.", "SP": "5", "EP": "9"}),
+    ],
+)  # fmt: skip
+def test_other_formats_as_reference_managers_need_them(export, expected, read_content, read_back):
+    fields = read_back(read_content(export).records)[0]["source"]["fields"]
+    assert {tag: "|".join(fields.get(tag, ())) for tag in expected} == expected
+
+
+@pytest.mark.parametrize("extension", ["ris", "csv", "xlsx"])
+def test_notices_and_formulas_come_back_from_our_own_files(extension, read_content, tmp_path):
+    (record,) = read_content("PMID- 7\nTI  - -1 for tea\nAB  - '=a;@b\nEIN - J. 2021\n").records
+    write([record], path := tmp_path / f"out.{extension}")
+    (again,) = pico_allen.read(path)
+    assert [again[key] for key in ("title", "abstract")] == ["-1 for tea", "'=a;@b"]
+    assert again["facts"] == record["facts"]

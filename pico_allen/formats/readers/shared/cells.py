@@ -1,13 +1,21 @@
-"""Undo what spreadsheets do to a cell."""
+"""What a cell holds, once what spreadsheets do to it is undone."""
 
 from __future__ import annotations
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _ACCENTS = str.maketrans("éí", "ei")
+# What a reviewer types under "Abstract?" or "Text", where the question is whether there is one.
+_ANSWER = re.compile(
+    r"(?:y|n|yes|no|true|false|x|ok|maybe|unsure|unclear|(?:in|ex)cluded?|(?:un|not )?available"
+    r"|missing|s[ií]|oui|non|ja|nein|[\W0-9]+|https?://\S+|\S+\.pdf)",
+    re.IGNORECASE,
+)
 
 
+@lru_cache(maxsize=4096)
 def simplify(name: str) -> str:
     """A column's name without its case, spaces and punctuation."""
     return re.sub(r"[\W_]+", "", name.lower().translate(_ACCENTS))
@@ -15,6 +23,8 @@ def simplify(name: str) -> str:
 
 def whole_number(cell: str) -> str:
     """Plain digits, if a spreadsheet has formatted them. A rounded number stays as it is."""
+    if cell.isascii() and (cell.isdecimal() or not cell):
+        return cell
     text = unicodedata.normalize("NFKC", cell).lstrip("'")
     if re.fullmatch(r"[0-9]{1,3}(?:[,. '’][0-9]{3})+", text):
         return re.sub("[^0-9]", "", text)
@@ -29,3 +39,18 @@ def unwrap(cell: str) -> str:
     if cell.startswith('="') and cell.endswith('"'):
         return cell[2:-1]
     return "" if cell in ("NA", "N/A", "#N/A", "nan", "NaN", "NULL", "null") else cell
+
+
+def is_answer(cell: str) -> bool:
+    """Whether `cell` is a yes, a no, a number or a link, and so no text of a study's."""
+    return bool(_ANSWER.fullmatch(cell))
+
+
+def is_wordy(cell: str) -> bool:
+    """Whether `cell` has more than a few words."""
+    return len(cell) > 15 and (cell.count(" ") > 2 or not cell.isascii())
+
+
+def is_prose(cell: str) -> bool:
+    """Whether `cell` reads as an abstract might."""
+    return cell.count(" ") > 20 or bool(re.search(r"\w \w+ [a-z]+\.$", cell[-80:]))

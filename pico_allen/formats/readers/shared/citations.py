@@ -2,29 +2,18 @@
 
 from __future__ import annotations
 
-import html
+import json
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from html.entities import html5
 from urllib.parse import unquote
 
+from pico_allen.formats.readers.shared.languages import best_abstract, english_parts, english_run
+from pico_allen.formats.readers.shared.markup import collapse, tidy
+from pico_allen.formats.readers.shared.notices import notice_facts
+from pico_allen.formats.readers.shared.pagination import Pagination
 from pico_allen.record.document import Document
 from pico_allen.record.source import Citation
 
-_ATTRIBUTES = r"""(?:\s+[\w:-]+=(?:"[^"<>]*"|'[^'<>]*'|[^\s<>"']+))*\s*/?>"""
-_BLOCK_TAG = re.compile(
-    r"</?(?:jats:)?(?:p|br|h[1-6]|div|sec|title|list|list-item|li|ul|ol|abstracttext)"
-    + _ATTRIBUTES,
-    re.IGNORECASE,
-)
-_INLINE_TAG = re.compile(
-    r"</?(?:i|b|u|em|strong|su[bp]|inf|italic|bold|span|scp?|(?:jats|mml|ovid):[\w-]+)"
-    + _ATTRIBUTES,
-    re.IGNORECASE,
-)
-_CHARACTER_NAME = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|([A-Za-z][A-Za-z0-9]+));")
-_CONTROL = re.compile("[\x00-\x08\x0e-\x1b\x7f]")
 _DOI = re.compile(r"(?<![0-9.])10\.[0-9]{4,9}(?:\.[0-9]+)*/[^\s\"]+")
 _DOI_LINK = re.compile(r"https?://(?:dx\.|www\.)?doi\.org/\S+", re.IGNORECASE)
 _PMID = re.compile(r"(?:(?:PMID|PUBMED|MEDLINE|NLM)[: ]*)?0*([1-9][0-9]{0,8})(?:\.0)?", re.I)
@@ -36,33 +25,17 @@ _PUBMED_LINK = re.compile(
 _YEAR = re.compile(r"(?<![0-9])(1[6-9][0-9]{2}|20[0-9]{2})(?:[01][0-9][0-3][0-9])?(?![0-9])")
 _NO_ABSTRACT = re.compile(
     r"\W*(?:n/?a|nan|null|none|no abstracts?(?: is)?(?: available| provided| found)?"
-    r"|(?:abstract )?(?:not available|unavailable))?\W*",
+    r"|(?:abstract )?(?:not available|unavailable|available from the publisher))?\W*",
     re.IGNORECASE,
+)
+_NO_TITLE = re.compile(
+    r"\[(?:not available|no title(?: available)?|in process citation)\]\.?", re.I
 )
 _EBSCO_NOTICE = re.compile(
     r"Copyright of .{1,300}? is the property of .{1,300}? and its content may not be copied"
 )
 _EBSCO_CREDIT = re.compile(r"\[ABSTRACT FROM (?:AUTHOR|PUBLISHER)\]$")
 _INITIALS = re.compile(r"(?:[A-ZÀ-Þ][.\s‐-]*){1,4}|(?:Jr|Sr|2nd|3rd)\.?")
-
-
-def collapse(text: str) -> str:
-    """`text` on one line, with single spaces."""
-    return " ".join(text.split())
-
-
-def tidy(text: str) -> str:
-    """`text` without the HTML tags, character names and control codes that vendors leave in."""
-    if "&" in text:
-        text = _CHARACTER_NAME.sub(_character, text)
-    if "<" in text:
-        text = _INLINE_TAG.sub("", _BLOCK_TAG.sub(" ", text))
-    text = unicodedata.normalize("NFC", collapse(text))
-    return text if text.isprintable() else collapse(_CONTROL.sub("", text))
-
-
-def _character(name: re.Match[str]) -> str:
-    return html5.get(f"{name[1]};", name[0]) if name[1] else html.unescape(name[0])
 
 
 def find_doi(*texts: str) -> str:
@@ -118,8 +91,8 @@ def split_authors(text: str) -> list[str]:
     for separator in (";", "\n", "//", "|"):
         if separator in text.strip():
             return text.split(separator)
-    if ", and " not in text and " and " in text:
-        return text.split(" and ")
+    if ", and " not in text and " and " in text.replace(" AND ", " and "):
+        return re.split(" and | AND ", text)
     parts = [part.strip().removeprefix("and ") for part in text.split(",")]
     if len(parts) == 2 and not _INITIALS.fullmatch(parts[0].rpartition(" ")[2]):
         return [text]
@@ -142,16 +115,51 @@ def split_keywords(texts: Iterable[str], *, commas: bool = False) -> list[str]:
 
 
 def join_abstract(parts: Iterable[str]) -> str:
-    """One abstract from a repeated field, without repeats, placeholders and vendors' notices."""
+    """
+    One abstract from a repeated field, without repeats, placeholders and vendors' notices, and
+    without its translations if it is there in English.
+    """
     kept: list[str] = []
     for part in dict.fromkeys(map(tidy, parts)):
         if notice := _EBSCO_NOTICE.search(part):
             part = part[: notice.start()].rstrip()
         if part.endswith("]"):
             part = _EBSCO_CREDIT.sub("", part).rstrip()
-        if len(part) > 40 or not _NO_ABSTRACT.fullmatch(part):
+        if len(part) > 45 or not _NO_ABSTRACT.fullmatch(part):
             kept.append(part)
-    return " ".join(kept)
+    return english_run(" ".join(english_parts(kept)))
+
+
+def choose_abstract(*fields: Iterable[str]) -> str:
+    """`join_abstract` of the first of these fields that is in English, or else that is filled."""
+    abstracts = list(map(join_abstract, fields)) or [""]
+    return abstracts[best_abstract(abstracts)]
+
+
+def from_inverted_index(index: object) -> str:
+    """The text of which OpenAlex gives each word's positions, or `""` if `index` is not such."""
+    if isinstance(index, str) and index.startswith('{"'):
+        try:
+            index = json.loads(index)
+        except (ValueError, RecursionError):
+            return ""
+    if not isinstance(index, dict):
+        return ""
+    inner = index.get("InvertedIndex")
+    words = {
+        place: word
+        for word, places in (inner if isinstance(inner, dict) else index).items()
+        if isinstance(places, list)
+        for place in places
+        if isinstance(place, int)
+    }
+    return " ".join(words[place] for place in sorted(words))
+
+
+def best_title(*titles: str) -> str:
+    """The first title that is not a placeholder, such as PubMed's "[Not Available]"."""
+    filled = list(filter(None, map(tidy, titles))) or [""]
+    return next((title for title in filled if not _NO_TITLE.fullmatch(title)), filled[0])
 
 
 def make_document(
@@ -168,8 +176,16 @@ def make_document(
     journal: str = "",
     keywords: Iterable[str] = (),
     language: str = "",
+    place: Pagination = Pagination(),  # noqa: B008
+    publication_types: Iterable[str] = (),
+    relations: Iterable[str] = (),
+    pmid_version: int = 0,
 ) -> Document:
-    """A reader's document. Its id is the user's `own_id`, the PMID, `identifier` or the DOI."""
+    """
+    A reader's document. Its id is the user's `own_id`, the PMID, `identifier` or the DOI.
+    `relations` are its links to other records, such as "Retraction in", in the source's words.
+    """
+    types = tuple(filter(None, dict.fromkeys(map(collapse, split_keywords(publication_types)))))
     citation = Citation(
         id=own_id or pmid or collapse(identifier) or doi,
         title=title,
@@ -180,5 +196,11 @@ def make_document(
         journal=tidy(journal),
         keywords=tuple(filter(None, dict.fromkeys(map(collapse, keywords)))),
         language=collapse(language),
+        publication_types=types,
+        pmid_version=pmid_version if pmid_version > 1 else 0,
+        **place._asdict(),
     )
-    return Document.from_export(citation, abstract, sections)
+    document = Document.from_export(citation, abstract, sections)
+    if notices := notice_facts(title, (*types, *relations)):
+        document.add_facts(notices)
+    return document

@@ -50,7 +50,10 @@ def read_entries(chunks: Iterator[bytes], reading: Reading) -> Iterable[Entry | 
     pieces = decode(chunks, reading.name, reading.reporter.warning)
     # JSONL is told from its first line, so that a pipe is answered without waiting for more.
     head, pieces = with_head(pieces, "", lambda head: len(head) >= _HEAD_SIZE or _is_jsonl(head))
-    reading.format = "jsonl" if _is_jsonl(head + "\n") else _text_format(head, reading)
+    if _is_long_wrapper(head.lstrip().partition("\n")[0]):
+        reading.format = "json"
+    else:
+        reading.format = "jsonl" if _is_jsonl(head + "\n") else _text_format(head, reading)
     return FORMATS[reading.format].read(TextStream(pieces, reading.name, head), reading)
 
 
@@ -83,6 +86,13 @@ def _is_jsonl(head: str) -> bool:
     return bool(line_end) and first.startswith("{") and first.rstrip().endswith("}")
 
 
+def _is_long_wrapper(line: str) -> bool:
+    """A web service's answer may be one line of any length, which has to be streamed."""
+    from pico_allen.formats.readers.json_array import WRAPPED
+
+    return len(line) >= _HEAD_SIZE and bool(WRAPPED.match(line, 0, _HEAD_SIZE))
+
+
 def _text_format(untrimmed: str, reading: Reading) -> str:
     if not (head := untrimmed[: 2 * _HEAD_SIZE].lstrip()):
         raise reading.error("is empty")
@@ -95,12 +105,13 @@ def _text_format(untrimmed: str, reading: Reading) -> str:
 
 
 def _refuse_other_markup(head: str, reading: Reading) -> None:
-    if re.search(r"(?i)<(?:!doctype html|html|head|body)[\s>]", head):
-        raise reading.error(f"is a web page, perhaps a login or error page; {_EXPORT_AGAIN}")
     root = re.search(r"<([A-Za-z][\w:.-]*)", head)
+    is_page = root and root[1].lower() in ("head", "body", "script", "meta", "div")
+    if is_page or re.search(r"(?i)<(?:!doctype html|html)[\s>]", head):
+        raise reading.error(f"is a web page, perhaps a login or error page; {_EXPORT_AGAIN}")
     if not (root and root[1].lower() in ("p", "i", "b", "sup", "sub")):
         kind = f"<{root[1][:60]}>" if root else "no element"
-        raise reading.error(f"is XML with {kind}, but not PubMed's or EndNote's; {_EXPORT_AGAIN}")
+        raise reading.error(f"is XML with {kind}, and of no kind that is known; {_EXPORT_AGAIN}")
 
 
 def _line_format(head: str, untrimmed: str, reading: Reading) -> str:

@@ -4,19 +4,34 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain
+from typing import NamedTuple
 
 from pico_allen.formats.readers.shared.columns import Columns
 from pico_allen.formats.readers.shared.formulas import unguard
 from pico_allen.formats.readers.shared.reading import Entry, Reading
 from pico_allen.formats.readers.shared.sentence_rows import SAMPLE_ROWS
+from pico_allen.streams import with_head
 
 #: A header must be among this many first rows that are not empty.
 HEADER_SEARCH = 40
+#: The cells of this many rows show what the columns hold.
+_SAMPLE = 100
 
 _TOTAL = re.compile(r"(?:grand |sub)?totals?:?[ 0-9]*", re.IGNORECASE)
 
-Row = tuple[int, list[str]]
+
+class Row(NamedTuple):
+    """A row and its first line. One with a `fault` was repaired or, if it has no cells, lost."""
+
+    line: int
+    cells: list[str]
+    fault: str = ""
+
+    def report(self, reading: Reading) -> None:
+        """Tell of its fault, if it has one. This waits for its turn, so positions stay right."""
+        if self.fault:
+            (reading.warn if self.cells else reading.skip)(self.fault, self.line)
 
 
 def filled(cells: Sequence[str]) -> int:
@@ -36,21 +51,30 @@ def find_header(rows: Sequence[Sequence[str]], reading: Reading) -> tuple[int, C
 
 
 def table_entries(
-    columns: Columns, header_line: int, rows: Iterable[Row], reading: Reading
+    columns: Columns,
+    header_line: int,
+    rows: Iterable[Row],
+    reading: Reading,
+    *,
+    may_be_guarded: bool = True,
 ) -> Iterator[Entry]:
     """The records in `rows`, which lie under the header."""
-    rows = iter(rows)
-    looked_at = SAMPLE_ROWS if columns.sentences.fit else 0 if columns.has_abstract else 20
-    first = list(islice(rows, looked_at))
-    whole_rows = _as_wide_as_header(chain(first, rows), columns, reading)
-    if columns.sentences.hold_sentences([cells for _, cells in first]):
+    # Excel keeps the apostrophes of our CSV when it saves that as a workbook.
+    if may_be_guarded and "Source record" in columns.header:
+        columns = Columns(list(map(unguard, columns.header)), reading)
+        rows = (row._replace(cells=list(map(unguard, row.cells))) for row in rows)
+    looked_at = SAMPLE_ROWS if columns.sentences.fit else _SAMPLE
+    head, groups = with_head(((row,) for row in rows), (), lambda head: len(head) >= looked_at)
+    first = [row.cells for row in head if not _is_header(row.cells, columns)]
+    whole_rows = _as_wide_as_header(chain.from_iterable(groups), columns, reading)
+    if columns.sentences.hold_sentences(first):
         yield from columns.sentences.entries(((row[0], row[1]) for row in whole_rows), header_line)
         return
     if reading.is_corpus:
         names = ", ".join(repr(name[:60]) for name in columns.header[:80] if name)
         cause = "a corpus needs a row for each sentence, under abstract_id, sentence and label"
         raise reading.error(f"{cause}; the columns are {names}", header_line)
-    columns.check([cells for _, cells in first], header_line)
+    columns.check([row for row in first if not filled(row[len(columns.header) :])], header_line)
     named = max((index + 1 for index, name in enumerate(columns.header) if name), default=0)
     for line, cells, count in whole_rows:
         document = columns.to_document(cells)
@@ -70,16 +94,18 @@ def _as_wide_as_header(
 ) -> Iterator[tuple[int, list[str], int]]:
     """Each row's line, its cells, and how many it came with."""
     width = len(columns.header)
-    for line, cells in rows:
-        count = len(cells)
+    for row in rows:
+        row.report(reading)
+        line, cells, count = row.line, row.cells, len(row.cells)
         if filled(cells[width:]):
             reading.skip(
                 f"the row has {count} cells but the header has {width}; check its quotes", line
             )
             continue
-        cells = cells[:width] + [""] * (width - count)
-        if reading.format in ("csv", "tsv") and "Source record" in columns.header:
-            cells = list(map(unguard, cells))
-        if all(cell.strip() == name for cell, name in zip(cells, columns.header, strict=True)):
-            continue  # the header again, where exports were joined
-        yield line, cells, count
+        if not _is_header(cells, columns):
+            yield line, cells[:width] + [""] * (width - count), count
+
+
+def _is_header(cells: list[str], columns: Columns) -> bool:
+    """The header comes again where exports were joined. A lost row, too, has nothing else."""
+    return all(cell.strip() == name for cell, name in zip(cells, columns.header, strict=False))

@@ -10,6 +10,8 @@ import re
 import unicodedata
 from html.entities import html5
 
+from pico_allen.formats.readers.shared.markup import superscript
+
 _ACCENTS = dict(
     zip(
         "`'^~=u.\"rHvdck",
@@ -34,8 +36,12 @@ _STYLES = frozenset(
     normal up relax
     """.split()  # noqa: SIM905
 ) | {""}
+_GROUP = r"\{(?:[^{}]|\{[^{}]{0,60}\}){0,60}+\}"
+_POWER = re.compile(rf"(?<!\\)\^\s*({_GROUP}|\\[A-Za-z]+|[^\s{{}}])")
+_TEXT_SUPERSCRIPT = re.compile(rf"\\textsuperscript\s*({_GROUP})")
 _MATH = re.compile(
-    r"(?<!\\)\$((?:[\\^_<>=~{]|[A-Za-z]+[\\^_$<>=]| ?[A-Za-z] [\\<>=])[^$]{0,80}?)\$"
+    r"(?<!\\)\$((?:[-+]?[0-9][0-9.]{0,12} ?(?:\^|\\(?:times|cdot|pm))"
+    r"|[\\^_<>=~{]|[A-Za-z]+[\\^_$<>=]| ?[A-Za-z] [\\<>=])[^$]{0,80}?)\$"
 )
 _LETTER = r"(?:\{\s*(\\[ij]|[A-Za-z])\s*\}|(\\[ij](?![A-Za-z])|[A-Za-z]))"
 _TOKEN = re.compile(
@@ -46,8 +52,18 @@ _TOKEN = re.compile(
 def to_text(value: str) -> str:
     """`value` without braces, and with its accents and symbols as characters."""
     if "$" in value:
-        value = _MATH.sub(lambda math: re.sub(r"(?<!\\)[_^]", "", math[1]), value)
+        value = _MATH.sub(_formula, value)
+    if "superscript" in value:
+        value = _TEXT_SUPERSCRIPT.sub(_raised, value)
     return _TOKEN.sub(_replace, value) if "\\" in value or "{" in value or "}" in value else value
+
+
+def _formula(math: re.Match[str]) -> str:
+    return re.sub(r"(?<!\\)_", "", _POWER.sub(_raised, math[1]))
+
+
+def _raised(found: re.Match[str]) -> str:
+    return superscript(_TOKEN.sub(_replace, found[1]).replace("$", ""))
 
 
 def _replace(token: re.Match[str]) -> str:

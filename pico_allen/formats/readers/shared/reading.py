@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from pico_allen.errors import InputError
+from pico_allen.errors import ColumnError, InputError
 from pico_allen.record.document import Document
 from pico_allen.record.reporter import Reporter
 from pico_allen.record.source import Withdrawal
@@ -43,10 +43,16 @@ class Reading:
     lacks_abstracts: bool = False
     #: Whether it is read for training or scoring, where a table's rows must be sentences.
     is_corpus: bool = False
+    #: Whether JSON records that the models can take as they are must be left untouched.
+    keeps_json: bool = False
 
     def error(self, cause: str, line: int | None = None) -> InputError:
         """A fault in this file. Raising it ends the file, and keeps the records so far."""
         return InputError(cause, self.name, None if line is None else f"{self.unit} {line}")
+
+    def ask(self, cause: str, columns: Iterable[str], line: int | None = None) -> ColumnError:
+        """The fault that only the user can mend, by choosing among `columns`."""
+        return ColumnError(cause, self.name, self.error(cause, line).place, list(columns))
 
     def skip(self, cause: str, line: int) -> None:
         """Report a damaged record."""

@@ -3,20 +3,27 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from html.entities import html5
 from itertools import chain
 from typing import Any
 
 from pico_allen.errors import InputError
-from pico_allen.formats.readers.shared.citations import collapse
+from pico_allen.formats.readers.shared.markup import collapse, superscript
 from pico_allen.formats.readers.shared.reading import REST_UNREAD, TOO_LARGE, Reading
 from pico_allen.streams import MAX_RECORD_SIZE, TextStream
 
 #: An element of `lxml`, which is imported only when a file needs it.
 Element = Any
 
-_INLINE = frozenset({"i", "b", "u", "sub", "sup", "style", "math", "DispFormula"})
+_INLINE = frozenset(
+    {"i", "b", "u", "sub", "sup", "style", "math", "DispFormula", "italic", "bold", "sc"}
+)
+# MathML's scripts end with the exponent.
+_RAISED = (
+    ".//sup | .//superscript | .//style[contains(@face, 'superscript')]"
+    " | .//msup/*[2] | .//msubsup/*[3]"
+)
 _MAX_DEPTH = 30
 # One root holds the file, so that joined exports are one document. Naming a document type, which
 # is never loaded, makes an unknown entity no error.
@@ -27,6 +34,11 @@ _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _CONTROL_REFERENCE = re.compile(
     "&#(?:0*(?:[0-8]|1[124-9]|2[0-9]|3[01])|x0*(?:[0-8bBcCeEfF]|1[0-9a-fA-F]));"
 )
+
+
+def has_element(names: str) -> Callable[[str], object]:
+    """For `register`: whether a text is XML with one of these elements, separated by bars."""
+    return re.compile(rf"(?=<[A-Za-z?!])(?s:.*?)<(?:\w+:)?(?:{names})[\s>]").match
 
 
 def elements(
@@ -98,6 +110,10 @@ def _plain(record: Element) -> Element:
         element.tag = etree.QName(element).localname
     for formula in list(record.iter("math")):
         _tighten(formula)
+    for raised in reversed(record.xpath(_RAISED)):
+        text, tail = superscript("".join(raised.itertext())), raised.tail
+        raised.clear()
+        raised.tag, raised.text, raised.tail = "style", text, tail
     for block in record.iter("p", "br", "li", "list-item"):
         block.text, block.tail = f" {block.text or ''}", f" {block.tail or ''}"
     return record

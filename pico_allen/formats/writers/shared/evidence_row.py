@@ -35,7 +35,8 @@ OUR_FLAG = re.compile(
 
 _DOI = re.compile(r"10\.\d{4,9}/\S+")
 _WEB_ADDRESS = re.compile(r"https?://[\w.-]+(?::\d+)?(?:[/?#][^\s\"<>\\]*)?", re.ASCII | re.I)
-_LINK_FIELDS = ("url", "ur", "link", "full text link", "links")
+_LINK_FIELDS: tuple[str, ...] = ("url", "ur", "link", "full text link", "links")
+_LINK_FIELDS += ("study url", "web address", "web_address", "plink")
 
 
 def evidence_row(document: Document) -> Row:

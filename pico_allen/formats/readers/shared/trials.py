@@ -1,0 +1,77 @@
+"""A trial registry's record, which has fields where a paper has an abstract."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection
+
+from pico_allen.formats.readers.shared import citations
+from pico_allen.formats.readers.shared.markup import tidy
+from pico_allen.record.document import Document
+from pico_allen.record.facts import DESIGN, REGISTRATION, SAMPLE_SIZE, Fact
+
+#: Gives the filled cells of the columns with these simplified names, separated by spaces.
+Cells = Callable[[str], list[str]]
+
+_NUMBER = "nctnumber nctid trialid mainid"
+_TITLE = "studytitle brieftitle publictitle scientifictitle officialtitle title"
+_DATE = "firstposted dateregistration3 dateregistration dateofregistration startdate"
+# What stands in for a missing summary.
+_SECTIONS = {
+    "Condition": "conditions condition",
+    "Design": "studydesign studydesigns",
+    "Participants": "inclusioncriteria",
+    "Intervention": "interventions intervention",
+    "Primary outcome": "primaryoutcomemeasures primaryoutcome outcomemeasures",
+    "Secondary outcome": "secondaryoutcomemeasures secondaryoutcome",
+}
+_RANDOMISED = re.compile(
+    r"(?<![a-z])(?<!non[-_ ])(?<!not )(?<!quasi-)randomi[sz]ed(?!\s*[:?] ?(?!yes))"
+)
+_PAPER_COLUMNS = ("abstract", "pmid", "doi", "journal", "authors")
+
+
+def is_registry(names: Collection[str]) -> bool:
+    """Whether these simplified column names are ClinicalTrials.gov's or the WHO ICTRP's."""
+    numbered, titled = (any(n in names for n in each.split()) for each in (_NUMBER, _TITLE))
+    return numbered and titled and not any(name in names for name in _PAPER_COLUMNS)
+
+
+def trial_document(cells: Cells, summary: str) -> Document:
+    """A trial, with its registration, its size and, if it is randomised, its design as facts."""
+
+    def first(names: str) -> str:
+        return tidy(next(iter(cells(names)), ""))
+
+    number = first(_NUMBER)
+    described = (
+        f"{heading}: {text.replace('|', '; ').rstrip('.; ')}."
+        for heading, names in _SECTIONS.items()
+        if (text := re.sub("(?i)^inclusion criteria: ?", "", first(names)))
+    )
+    document = citations.make_document(
+        title=first(_TITLE),
+        abstract=summary or " ".join(described),
+        identifier=number,
+        year=citations.find_year(*cells(_DATE)),
+        journal=first("sourceregister") or "ClinicalTrials.gov" * number.startswith("NCT"),
+        keywords=citations.split_keywords(
+            tidy(cell.replace("<br>", ";")) for cell in cells("conditions condition keywords")
+        ),
+        publication_types=["Trial registration", first("studytype")],
+    )
+    facts = [Fact(REGISTRATION, number, "export")] if number else []
+    if _RANDOMISED.search(first(_SECTIONS["Design"]).lower()):
+        facts.append(Fact(DESIGN, "Randomised trial", "export"))
+    if size := _size(first("enrollment targetsize")):
+        facts.append(Fact(SAMPLE_SIZE, size, "export"))
+    if facts:
+        document.add_facts(facts)
+    return document
+
+
+def _size(text: str) -> int:
+    """One number, or the sum of the Chinese registry's "Drug group:49;Control group:49;"."""
+    if found := re.fullmatch(r"([0-9]{1,9})(?:\.0)?", text.replace(",", "")):
+        return int(found[1])
+    return sum(map(int, re.findall(r": ?([0-9]{1,9})(?=;|$)", text)))
