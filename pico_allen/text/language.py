@@ -55,6 +55,14 @@ def looks_english(text: str) -> bool:
     return english > 0 or (len(words) < 40 and (accented < 3 or 5 * accented < len(words)))
 
 
+def is_plainly_english(text: str) -> bool:
+    """A quick test that no part of `text` is in another language. Most abstracts pass it."""
+    letters = (
+        0 if text.isascii() else len(re.findall("[À-ÖØ-öø-ž\u0370-\u1fff\u2e80-\ud7ff]", text))
+    )
+    return letters + sum(map(_FOREIGN.__contains__, text.split())) < 3
+
+
 def language_marks(text: str) -> tuple[int, int]:
     """How many of the words in `text` show it to be English, and how many show it not to be."""
     words = _WORD.findall(text)

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from pico_allen import summarise
+from pico_allen.api import summarise
 from pico_allen.formats.readers.shared.markup import tidy
 from pico_allen.formats.readers.shared.pagination import pagination
 from pico_allen.pipeline.annotate import counted

@@ -5,7 +5,8 @@ import random
 
 import pytest
 
-from pico_allen import InputError, read, summarise
+from pico_allen import InputError, read
+from pico_allen.api import summarise
 
 ABSTRACT = "Methods: We gave 10³ mg of tea to 40 adults. Results: Pain fell (p < 0.05)."
 STUDY = {

@@ -37,7 +37,7 @@ def test_file_methods(tmp_path):
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_standard_input_is_answered_line_by_line(pack, monkeypatch):
-    waiting = [pack(b'{"id": 1}\n'), pack(b'{"id": 2}\n'), b""]
+    waiting = [pack(b'{"text": "One."}\n'), pack(b'{"id": 2}\n'), b""]
     pipe = SimpleNamespace(read=None, read1=lambda size: waiting.pop(0))
     monkeypatch.setattr("sys.stdin", SimpleNamespace(buffer=pipe))
     records = read("-")
@@ -96,7 +96,8 @@ def test_an_xml_record_over_the_limit_ends_the_file(read_content):
 def test_urls():
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            body = b'{"id": 1}\n' if self.path == "/cut" else gzip.compress(b'{"id": 1}\n')
+            line = b'{"text": "One."}\n'
+            body = line if self.path == "/cut" else gzip.compress(line)
             self.send_response(404 if self.path == "/absent" else 200)
             self.send_header("Content-Length", str(len(body) + 9 * (self.path == "/cut")))
             self.end_headers()
@@ -106,7 +107,7 @@ def test_urls():
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         address = f"http://127.0.0.1:{server.server_port}"
         try:
-            assert list(read(f"{address}/whole", with_source=False)) == [{"id": 1}]
+            assert list(read(f"{address}/whole", with_source=False)) == [{"text": "One."}]
             with pytest.raises(InputError, match="HTTP 404"):
                 list(read(f"{address}/absent"))
             with pytest.raises(InputError, match="stopped before the end"):

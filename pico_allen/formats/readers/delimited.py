@@ -181,8 +181,8 @@ class Rows:
         self._returned.extendleft(reversed(self._taken[1:]))
         if unquoted:
             return Row(number, plain)
-        if text.count('"') % 2 == 0 and len(cells := self._split_loosely(text)) == width:
-            return Row(number, cells, "the row has quotes inside a cell that are not doubled")
+        if text.count('"') % 2 == 0 and len(loose := self._split_loosely(text)) == width:
+            return Row(number, loose, "the row has quotes inside a cell that are not doubled")
         return Row(number, [], _BAD_QUOTE)
 
     def _split_loosely(self, text: str) -> list[str]:

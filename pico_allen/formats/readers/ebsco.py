@@ -34,7 +34,7 @@ def read_entries(stream: TextStream, reading: Reading) -> Iterator[Entry]:
         for body in element.findall("abody"):
             element.remove(body)
         fields = fields_of(element)
-        info = next(iter(values(fields, "header/controlInfo")), {})
+        info: object = next(iter(values(fields, "header/controlInfo")), {})
         number = texts(fields, "header/@uiTerm")
         in_medline = is_medline(*texts(fields, "header/@shortDbName header/@longDbName"))
         # A structured abstract has an element for each section, and so has a translation.

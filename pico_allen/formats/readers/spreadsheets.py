@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -144,7 +145,7 @@ def _unpack(book: IO[bytes], cells: IO[bytes], reading: Reading) -> None:
     if not process.returncode:
         return
     reason = complaint.strip().rpartition("\n")[2].rpartition("Error: ")[2][:100]
-    if any(words in complaint for words in ("memory allocation", "MemoryError", "capacity over")):
+    if re.search("memory allocation|MemoryError|capacity overflow|(?i:limit exceeded)", complaint):
         raise too_much
     if "OSError: [Errno" in complaint:
         raise no_room(reason)

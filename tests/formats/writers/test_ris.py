@@ -35,8 +35,9 @@ def split(record):
 def test_a_record_from_a_table_reads_back_with_its_columns_and_our_findings(read_back, combined):
     record = combined({"Volume": "1", "Included": "1", "Title": "Tea for gout"})
     (again,) = read_back([record])
-    for key in {*KEYS, "abstract", "authors", "keywords"} - {"volume"}:
+    for key in {*KEYS, "abstract", "keywords"} - {"volume"}:
         assert again.get(key) == record.get(key)
+    assert again["authors"] == ["Author, A", "Author, B"]
     fields = again["source"]["fields"]
     columns, findings = (note.splitlines() for note in fields["N1"])
     assert fields["VL"] == ["1"]

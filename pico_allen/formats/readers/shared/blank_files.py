@@ -35,8 +35,8 @@ def refusing_blanks(
             raise
         fault = error
     entries = [item for item in held if isinstance(item, Entry)]
-    if entries and not has_abstract and fault is None:
-        _judge(entries, reading)
+    if entries and not has_abstract:
+        _judge(entries, reading, is_cut=fault is not None)
     count, held = len(entries), held[::-1]
     del entries
     while held:
@@ -51,17 +51,19 @@ def refusing_blanks(
         reading.warn("none of its records has an abstract; export them again with abstracts")
 
 
-def _judge(entries: list[Entry], reading: Reading) -> None:
+def _judge(entries: list[Entry], reading: Reading, *, is_cut: bool) -> None:
     """Raise unless these records, of which none has an abstract, are a sound list of titles."""
     has_title = any(entry.document.citation.title.strip() for entry in entries)
     is_json = reading.format in _OWN_JSON
-    records = [fields or document.own_fields() for document, _, fields in entries[:200]]
+    records = [_given(entry) for entry in entries[:200]]
     names: dict[str, bool] = {}
     for record in records:
         _note_names(record, names, 4 if is_json else 0)
+    if is_cut and not any(names.values()):
+        return  # The damage, which is reported, may be why there is no text.
     if has_title:
         # Where there is a key for the abstract, the file has been understood.
-        is_known = any(d.came_labelled or _has_place(f or d.to_json()) for d, _, f in entries)
+        is_known = any(e.document.came_labelled or _has_place(_given(e)) for e in entries)
         prose = [name for name, is_long in names.items() if is_long and role_of(name) is None]
         if not is_json or is_known or not (prose or reading.abstract_column):
             return
@@ -73,6 +75,14 @@ def _judge(entries: list[Entry], reading: Reading) -> None:
         advice = "Name the abstracts with --abstract-column, and the titles with --title-column"
         raise reading.ask(f"{cause}. {advice}", names)
     raise reading.error(cause)
+
+
+def _given(entry: Entry) -> dict[str, Any]:
+    """The record as its file has it."""
+    if entry.fields is not None:
+        return entry.fields
+    record = entry.document.to_json()
+    return {key: record[key] for key in record if key != "source" or not entry.document.source}
 
 
 def _has_place(record: Mapping[str, Any]) -> bool:

@@ -41,7 +41,7 @@ class FieldTable(NamedTuple):
     publication_types: str = ""
     relations: str = ""
 
-    def to_document(self, record: Mapping[str, Any], **known: Iterable[str]) -> Document:
+    def to_document(self, record: object, **known: Iterable[str]) -> Document:
         """The tidy fields of `record`. `known` has the values that no path can give."""
         found = {
             name: [*filter(None, known.get(name, ())), *texts(record, paths)]

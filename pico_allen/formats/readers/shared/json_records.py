@@ -67,7 +67,7 @@ def wraps(value: Json, items: list[Any], reading: Reading) -> bool:
 
 def _roles(value: Json, reading: Reading) -> set[str]:
     """Which of a title and an abstract `value` has a key for."""
-    roles = {role_of(key) for key in value} & {"title", "abstract"}
+    roles = {role_of(key) or "" for key in value} & {"title", "abstract"}
     chosen = {"title": reading.title_column, "abstract": reading.abstract_column}
     roles |= {role for role, name in chosen.items() if name and _has_key(value, name)}
     return roles | ({"abstract"} if "sentences" in value or "sections" in value else set())

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from itertools import accumulate
 
-from pico_allen.text.language import language_marks, looks_english
+from pico_allen.text.language import is_plainly_english, language_marks, looks_english
 
 _SENTENCE_START = re.compile(r"(?<=[.!?])(?=\s+[^\sa-z0-9])|(?<=[。！？])|(?<=[a-z]\.)(?=[A-Z]\w)")
 #: A translation is at least this share of the other text's size. Anything less is a copyright
@@ -17,7 +17,11 @@ _LEAST_SHARE = 0.3
 def english_parts(parts: Sequence[str]) -> Sequence[str]:
     """Of a repeated field's values, the English ones, if they and the rest are two abstracts."""
     english = [part for part in parts if len(parts) < 2 or not _is_foreign(part)]
-    return english if _size(*english) >= _LEAST_SHARE * (_size(*parts) - _size(*english)) else parts
+    return english if _are_alike(_size(*english), _size(*parts) - _size(*english)) else parts
+
+
+def _are_alike(size: int, other: int) -> bool:
+    return min(size, other) >= _LEAST_SHARE * max(size, other)
 
 
 def _is_foreign(text: str) -> bool:
@@ -27,7 +31,7 @@ def _is_foreign(text: str) -> bool:
 
 def english_run(text: str) -> str:
     """`text` without the translations that come before or after its English sentences."""
-    if language_marks(text)[1] < 4:
+    if is_plainly_english(text):
         return text
     sentences = _SENTENCE_START.split(text)
     marks = [language_marks(sentence) for sentence in sentences]
@@ -42,8 +46,7 @@ def english_run(text: str) -> str:
 
     def is_translation(side: slice) -> bool:
         english, foreign = (sum(mark[kind] for mark in marks[side]) for kind in (0, 1))
-        other = _size(*sentences[side])
-        alike = min(size, other) >= _LEAST_SHARE * max(size, other)
+        alike = _are_alike(size, _size(*sentences[side]))
         return alike and foreign >= max(4, 3 * english) and _is_foreign("".join(sentences[side]))
 
     if totals[end] - totals[start] < 2:
