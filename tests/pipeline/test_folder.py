@@ -83,8 +83,8 @@ def test_outputs_inside_the_input_folder_are_not_taken_for_inputs(run_label, exp
 
 
 def test_duplicates_are_sought_within_each_file(run_label, export, output):
-    export("a.jsonl", {"pmid": "7"})
-    export("b.jsonl", {"pmid": "7"}, {"pmid": "7"})
+    export("a.jsonl", {"pmid": "7", "title": "Tea"})
+    export("b.jsonl", {"pmid": "7", "title": "Tea"}, {"pmid": "7", "title": "Tea"})
     run_label("a.jsonl b.jsonl --output-dir out")
     assert ["duplicate_of" in record for record in output("out/b.jsonl")] == [False, True]
 
