@@ -1,5 +1,5 @@
 """
-Serve the models over HTTP, with a page for reading, reviewing and correcting abstracts.
+Serve the models over HTTP, with a page for reading abstracts and screening reviews.
 
 With no arguments, this serves the three bundled models to this machine only.
 """
@@ -40,7 +40,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--ignore-headings", action="store_true", help="do not let headings limit the labels")
 
     add = parser.add_argument_group("page").add_argument
-    add("--index", metavar="FILE", help="an index made by `allennlp index`, to search")
+    add("--review", metavar="FILE", help="a review to open for screening, or to start")
+    add(
+        "--review-dir",
+        metavar="FOLDER",
+        help="where to keep reviews that are started on the page (default: your data folder)",
+    )
+    add("--index", metavar="FILE", help="an index made by `allennlp index`, to search only")
     add("--title", default=Settings.title, help="the page's title (default: %(default)s)")
     add(
         "--field-name",
@@ -75,10 +81,11 @@ def run(args: argparse.Namespace) -> None:
         if settings.token is None and not is_loopback(listener.getsockname()[0]):
             print(
                 f"WARNING: listening on {args.host} without --token. Anyone who can reach this "
-                "machine can use the models, upload files and read the whole --index.",
+                "machine can use the models, upload files, read the whole --index, and read "
+                "and change the --review.",
                 file=sys.stderr,
             )
-        # Closing the terminal must also remove the uploads.
+        # Closing the terminal must also close the reviews and remove the temporary files.
         if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
             signal.signal(signal.SIGHUP, server.handle_exit)
         sys.setswitchinterval(_SWITCH_SECONDS)
@@ -89,6 +96,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _settings(args: argparse.Namespace) -> Settings:
     from pico_allen.review.index import Index
+    from pico_allen.review.review import Review
 
     token = os.environ.get(TOKEN_VARIABLE) if args.token is None else args.token
     if token is not None and not re.fullmatch("[!-~]+", token):
@@ -104,7 +112,13 @@ def _settings(args: argparse.Namespace) -> Settings:
             raise InputError(f"--allow-host takes a bare name, such as example.org, not {name!r}")
     if args.index is not None:
         Index(args.index).close()
+    if args.review_dir is not None and os.path.isfile(args.review_dir):
+        raise InputError("is a file; --review-dir takes a folder, and --review a file", args.review_dir)
+    if args.review is not None:
+        Review(args.review, create=True).close()
     return Settings(
+        review=args.review,
+        review_dir=args.review_dir,
         host=args.host,
         title=args.title,
         field_names=tuple(dict.fromkeys(args.field_names or Settings.field_names)),
@@ -127,4 +141,7 @@ def _load_app(args: argparse.Namespace, settings: Settings) -> FastAPI:
         predictor_name=args.predictor,
         ignore_headings=args.ignore_headings,
     )
-    return make_app(labeller, settings, predictor=labeller.own_json_predictor())
+    predictor = labeller.own_json_predictor()
+    if predictor is not None and args.review is not None:
+        raise InputError("--review needs a model that labels abstracts, and not its own predictor")
+    return make_app(labeller, settings, predictor=predictor)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import asyncio
+import tempfile
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,23 +13,27 @@ from fastapi import APIRouter, Depends, FastAPI, Request, Response
 from fastapi_offline import FastAPIOffline
 
 from pico_allen import __version__
+from pico_allen.record.facts import COLUMNS, NOTICE, PHRASE_LABELS
 from pico_allen.record.schemes import SCHEMES, reading_order, spell_out
 from pico_allen.server import schemas
 from pico_allen.server.details import details_of
 from pico_allen.server.guard import Guard, token_check
 from pico_allen.server.inference import Inference, Models
+from pico_allen.server.merge_routes import merge_routes
 from pico_allen.server.page import add_page
 from pico_allen.server.refusals import add_handlers
-from pico_allen.server.review_routes import Reviews, review_routes
+from pico_allen.server.review_routes import review_routes
+from pico_allen.server.screening_routes import screening_routes
 from pico_allen.server.searching import search_routes
 from pico_allen.server.settings import Settings
+from pico_allen.server.shelf import Shelf
 
 _SWEEP_SECONDS = 60
 
 
 def make_app(labeller: Models, settings: Settings, *, predictor: Any = None) -> FastAPI:
     """
-    The application, which can be run once. Shutting it down removes all uploads.
+    The application, which can be run once. Reviews outlast it, with their unfinished uploads.
 
     # Parameters
 
@@ -38,12 +43,14 @@ def make_app(labeller: Models, settings: Settings, *, predictor: Any = None) -> 
         A predictor with JSON of its own, to answer in place of `labeller`.
     """
     inference = Inference(labeller, predictor, settings.limits)
-    reviews = Reviews(inference, settings.limits)
+    shelf = Shelf(inference, settings)
+    cleanup = ExitStack()
+    scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="pico_allen-")))
 
     async def sweep() -> None:
         while True:
             await asyncio.sleep(_SWEEP_SECONDS)
-            reviews.expire()
+            await asyncio.to_thread(shelf.release_idle)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -52,8 +59,10 @@ def make_app(labeller: Models, settings: Settings, *, predictor: Any = None) -> 
             yield
         finally:
             sweeping.cancel()
+            shelf.stop()
             inference.batcher.close()
-            reviews.close()
+            shelf.close()
+            cleanup.close()
 
     app = FastAPIOffline(
         title="pico_allen",
@@ -67,9 +76,13 @@ def make_app(labeller: Models, settings: Settings, *, predictor: Any = None) -> 
     app.add_middleware(Guard, settings=settings)
     add_handlers(app)
 
-    routers = [_prediction_routes(inference, settings), search_routes(reviews, settings.index)]
+    routers = [
+        _prediction_routes(inference, settings, shelf.given),
+        search_routes(shelf, scratch, settings.index),
+    ]
     if inference.labels_abstracts:
-        routers.append(review_routes(reviews, settings.limits))
+        routers.append(review_routes(shelf, scratch, settings.limits))
+        routers += [screening_routes(shelf), merge_routes(shelf)]
     checks = [] if settings.token is None else [Depends(token_check(settings.token))]
     for router in routers:
         app.include_router(router, dependencies=checks, responses=schemas.refusals(401, 403, 422))
@@ -83,7 +96,7 @@ def make_app(labeller: Models, settings: Settings, *, predictor: Any = None) -> 
     return app
 
 
-def _prediction_routes(inference: Inference, settings: Settings) -> APIRouter:
+def _prediction_routes(inference: Inference, settings: Settings, review: str | None) -> APIRouter:
     router = APIRouter()
     ours = inference.labels_abstracts
     refusals = schemas.refusals(408, 413, 415, 429)
@@ -133,6 +146,9 @@ def _prediction_routes(inference: Inference, settings: Settings) -> APIRouter:
             spelled_out={name: spell_out(name) for name in sorted(known)},
             label_order=sorted(known, key=reading_order),
             schemes=list(map(schemas.Scheme.of, SCHEMES)),
+            fact_columns={kind: heading for kind, heading in COLUMNS.items() if kind != NOTICE},
+            fact_labels=PHRASE_LABELS,
+            review=review,
             field_names=list(settings.field_names),
             index=settings.index and Path(settings.index).name,
             limits=settings.limits,

@@ -24,7 +24,8 @@ from pico_allen.server.settings import Settings
 
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?", re.ASCII)
 _NO_FRAMING = "frame-ancestors 'none'"
-_POLICY = f"default-src 'self'; base-uri 'none'; form-action 'self'; {_NO_FRAMING}"
+_POLICY = "default-src 'self'; img-src 'self' blob:; base-uri 'none'; form-action 'self'; "
+_POLICY += _NO_FRAMING
 # Swagger UI starts from an inline script, and styles itself inline.
 _DOCS_POLICY = f"default-src 'self' 'unsafe-inline'; img-src 'self' data:; {_NO_FRAMING}"
 _HEADERS = {
@@ -56,6 +57,11 @@ def is_loopback(host: str) -> bool:
     with suppress(ValueError):
         return ipaddress.ip_address(host).is_loopback
     return host.lower() == "localhost"
+
+
+def is_shared(settings: Settings) -> bool:
+    """Whether other machines can reach the server, directly or through a proxy."""
+    return bool(settings.allowed_hosts) or not is_loopback(settings.host)
 
 
 class Guard:

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import logging
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 from fastapi import FastAPI, HTTPException, Request
 from fastapi.exceptions import RequestValidationError
@@ -11,13 +14,27 @@ from fastapi.responses import JSONResponse
 
 from pico_allen.errors import InputError
 from pico_allen.review.query import QueryError
+from pico_allen.review.store import NotFound
 
 logger = logging.getLogger(__name__)
+
+GONE = "there is no such review; it may have been removed"
 
 
 def busy(reason: str) -> HTTPException:
     """The refusal for a full queue."""
     return HTTPException(429, f"{reason}; try again shortly", {"Retry-After": "1"})
+
+
+@contextmanager
+def about_the_file() -> Iterator[None]:
+    """Tell a fault in a review's file from one in the request, and keep its folder private."""
+    try:
+        yield
+    except InputError as error:
+        if error.file is None or isinstance(error, NotFound | QueryError):
+            raise
+        raise HTTPException(409, f"{Path(error.file).name}: {error.cause}") from None
 
 
 def log_fault(error: BaseException) -> str:
@@ -32,6 +49,8 @@ def add_handlers(app: FastAPI) -> None:
 
     @app.exception_handler(InputError)
     async def bad_input(request: Request, error: InputError) -> JSONResponse:
+        if isinstance(error, NotFound):
+            return JSONResponse({"detail": error.cause}, 404)
         if isinstance(error, QueryError):
             return JSONResponse({"detail": error.cause, "position": error.position}, 422)
         return JSONResponse({"detail": str(error)}, 422)

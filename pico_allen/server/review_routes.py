@@ -1,124 +1,152 @@
-"""The open reviews, and the routes that make, fill and remove them."""
+"""The routes that make, list, fill and remove reviews."""
 
 from __future__ import annotations
 
-import secrets
-import tempfile
-import threading
-import time
+import uuid
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query, Request
 from starlette.concurrency import run_in_threadpool
 
-from pico_allen.record.annotator import Annotator
+from pico_allen.errors import InputError
+from pico_allen.record.reporter import CallbackReporter
 from pico_allen.server import bodies
-from pico_allen.server.schemas import FILE_BODY, ReviewStatus, refusals
+from pico_allen.server.review_schemas import (
+    ColumnChoice,
+    Imported,
+    ReviewChanges,
+    ReviewStatus,
+    ReviewSummary,
+)
+from pico_allen.server.schemas import FILE_BODY, refusals
 from pico_allen.server.settings import Limits
-from pico_allen.server.uploads import GONE, Review
+from pico_allen.server.shelf import Shelf
+
+_MOST_MESSAGES = 20
+FileName = Annotated[
+    str, Query(min_length=1, max_length=255, description="What messages call the file.")
+]
 
 
-class Reviews:
-    """Reviews by their unguessable ids, in a temporary folder that only this user can read."""
+def review_routes(shelf: Shelf, scratch: Path, limits: Limits) -> APIRouter:
+    """The routes of reviews and their files. Uploads are received into `scratch`."""
+    router = APIRouter(prefix="/reviews", tags=["review"], responses=refusals(404, 409))
+    upload_refusals = refusals(408, 413, 415, 429)
 
-    def __init__(self, annotator: Annotator, limits: Limits) -> None:
-        self._annotator = annotator
-        self._limits = limits
-        self._temporary = tempfile.TemporaryDirectory(
-            prefix="pico_allen-", ignore_cleanup_errors=True
-        )
-        self.folder = Path(self._temporary.name)
-        self._open: dict[str, Review] = {}
-        self._lock = threading.Lock()
-
-    def create(self) -> Review:
-        """Start an empty review."""
-        self.expire()
-        with self._lock:
-            if len(self._open) >= self._limits.reviews:
-                reason = f"the limit of {self._limits.reviews} open reviews is reached"
-                raise HTTPException(429, f"{reason}; remove one, or wait for one to expire")
-            review = Review(self.folder / secrets.token_hex(16), self._annotator, self._limits)
-            self._open[review.id] = review
-        return review
-
-    def get(self, review_id: str) -> Review:
-        """The review, which now counts as used."""
-        review = self._open.get(review_id)
-        if review is None:
-            raise HTTPException(404, GONE)
-        review.last_used = time.monotonic()
-        return review
-
-    def remove(self, review: Review) -> None:
-        """Forget the review at once; its files go as soon as its thread stops."""
-        self._open.pop(review.id, None)
-        review.close()
-
-    def expire(self) -> None:
-        """Remove the reviews that have been left idle."""
-        oldest = time.monotonic() - self._limits.review_idle_seconds
-        for review in list(self._open.values()):
-            if review.last_used <= oldest and not review.busy:
-                self.remove(review)
-
-    def close(self) -> None:
-        """Remove everything."""
-        for review in list(self._open.values()):
-            review.close(wait=True)
-        self._temporary.cleanup()
-
-
-def review_routes(reviews: Reviews, limits: Limits) -> APIRouter:
-    """The routes under `/reviews`."""
-    router = APIRouter(prefix="/reviews", tags=["review"])
+    @router.get("")
+    def list_reviews(
+        known: Annotated[
+            str, Query(description="Ids, between commas. A shared server lists no others.")
+        ] = "",
+    ) -> list[ReviewSummary]:
+        """The reviews that are kept, the last changed first."""
+        return shelf.summaries(known.split(","))
 
     @router.post("", status_code=201, responses=refusals(429))
-    def start_review() -> ReviewStatus:
-        """Start a temporary index. Whoever has its `id` can use it."""
-        return reviews.create().status()
+    def start_review(name: Annotated[str, Query(max_length=255)] = "") -> ReviewStatus:
+        """Start a review, which is kept until it is removed. Whoever has its `id` can use it."""
+        return shelf.status(shelf.create(_printable(name).strip() or "Untitled review"))
 
-    @router.get("/{review}", responses=refusals(404))
-    async def review_status(review: str) -> ReviewStatus:
-        """Each file's progress and problems, and the counts."""
-        return reviews.get(review).status()
+    @router.get("/{review}")
+    def review_status(review: str) -> ReviewStatus:
+        """Each file's progress, counts and problems."""
+        return shelf.status(shelf.get(review))
 
-    @router.delete("/{review}", status_code=204, responses=refusals(404))
-    async def remove_review(review: str) -> None:
-        """Stop labelling, and remove the review's records."""
-        reviews.remove(reviews.get(review))
+    @router.patch("/{review}")
+    def change_review(review: str, changes: ReviewChanges) -> ReviewStatus:
+        """Change the name, the question or the keywords."""
+        served = shelf.get(review)
+        with served.opened() as opened:
+            if changes.name and changes.name.strip():
+                opened.name = _printable(changes.name).strip()
+            if changes.question is not None:
+                opened.question = changes.question
+            for name, keywords in (("include", changes.include), ("exclude", changes.exclude)):
+                if keywords is not None:
+                    opened.set_setting(name, keywords)
+        return shelf.status(served)
 
-    @router.post(
-        "/{review}/files",
-        status_code=202,
-        openapi_extra=FILE_BODY,
-        responses=refusals(404, 408, 413, 415, 429),
-    )
-    async def upload_file(
-        request: Request,
-        review: str,
-        name: Annotated[
-            str, Query(min_length=1, max_length=255, description="What messages call the file.")
-        ] = "upload",
-    ) -> ReviewStatus:
-        """Add an export, sent as the raw body. It is labelled in the background."""
-        target = reviews.get(review)
+    @router.delete("/{review}", status_code=204)
+    def remove_review(review: str) -> None:
+        """Stop labelling, and remove the review with its records and decisions."""
+        shelf.remove(shelf.get(review))
+
+    @asynccontextmanager
+    async def received(request: Request, note: Callable[[int], None]) -> AsyncIterator[Path]:
         if request.headers.get("content-type", "").lower().startswith("multipart/"):
             raise HTTPException(415, "send the file itself as the body, not a form")
-        target.check_room()
-        path, size = target.new_path(), 0
+        path = scratch / f"upload-{uuid.uuid4().hex}"
         try:
             with path.open("xb") as stream:
                 async for chunk in bodies.chunks_of(request, limits.upload_bytes, limits):
-                    target.reserve(len(chunk))
-                    size += len(chunk)
+                    note(len(chunk))
                     await run_in_threadpool(stream.write, chunk)
-            target.add(path, "".join(each if each.isprintable() else " " for each in name), size)
-        except BaseException:
+            yield path
+        except OSError as error:
+            raise HTTPException(409, f"the server cannot keep the file: {error.strerror}") from None
+        finally:
             path.unlink(missing_ok=True)
-            target.reserve(-size)
+
+    @router.post(
+        "/{review}/files", status_code=202, openapi_extra=FILE_BODY, responses=upload_refusals
+    )
+    async def upload_file(request: Request, review: str, name: FileName = "upload") -> ReviewStatus:
+        """Add an export, sent as the raw body. It is labelled in the background."""
+        served = await run_in_threadpool(shelf.get, review)
+        await run_in_threadpool(served.uploads.check_room)
+        sizes = []
+
+        def reserve(size: int) -> None:
+            served.uploads.reserve(size)
+            sizes.append(size)
+
+        try:
+            async with received(request, reserve) as path:
+                await run_in_threadpool(served.uploads.add, path, _printable(name))
+        except BaseException:
+            served.uploads.reserve(-sum(sizes))
             raise
-        return target.status()
+        return await run_in_threadpool(shelf.status, served)
+
+    @router.put("/{review}/files/{file}/columns", status_code=202)
+    def choose_columns(review: str, file: str, choice: ColumnChoice) -> ReviewStatus:
+        """Read a table whose status lists `columns`, with these for its abstracts and titles."""
+        served = shelf.get(review)
+        served.uploads.choose_columns(file, choice.abstract_column, choice.title_column)
+        return shelf.status(served)
+
+    @router.delete("/{review}/files/{file}")
+    def remove_file(review: str, file: str) -> ReviewStatus:
+        """Take one file out. Studies that another file has too stay, with their decisions."""
+        served = shelf.get(review)
+        served.uploads.remove(file)
+        return shelf.status(served)
+
+    @router.post("/{review}/decisions", openapi_extra=FILE_BODY, responses=upload_refusals)
+    async def import_decisions(
+        request: Request, review: str, name: FileName = "upload"
+    ) -> Imported:
+        """Take the decisions from one of our own downloads, sent as the raw body."""
+        served = await run_in_threadpool(shelf.get, review)
+        messages: list[str] = []
+
+        def note(error: InputError) -> None:
+            if len(messages) < _MOST_MESSAGES:
+                messages.append(str(error))
+
+        def take(path: Path) -> int:
+            with served.opened() as opened:
+                reporter = CallbackReporter(note, note)
+                return opened.import_decisions([path], name=_printable(name), reporter=reporter)
+
+        async with received(request, lambda size: None) as path:
+            return Imported(decisions=await run_in_threadpool(take, path), messages=messages)
 
     return router
+
+
+def _printable(text: str) -> str:
+    return "".join(each if each.isprintable() else " " for each in text)

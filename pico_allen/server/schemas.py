@@ -12,13 +12,19 @@ from pico_allen.server.settings import Limits
 _REFUSALS = {
     401: "The token is missing or wrong.",
     403: "The request came from another site, or by a name that the server does not know.",
-    404: "There is no such review or index.",
+    404: "There is no such review, index, file or study.",
     408: "The body stopped arriving.",
-    409: "The index cannot be used at present.",
+    409: "The review or index cannot be used at present.",
     413: "A size limit is passed.",
     415: "The body is of the wrong type.",
     422: "The input is not valid.",
     429: "The server is full; try again.",
+}
+
+# Sound abstracts often have no background, or state their aim only as a gap in what is known.
+_NEEDED = {
+    schemes.ROLES.name: [["OBJECTIVE", "BACKGROUND"], ["METHODS"], ["RESULTS"], ["CONCLUSIONS"]],
+    schemes.PICO.name: [["A"], ["M", "P", "I", "O"], ["R"], ["C"]],
 }
 
 _TEXT = {"type": "string"}
@@ -112,10 +118,24 @@ class Prediction(BaseModel):
     facts: list[Fact] = []
 
 
+class Cell(BaseModel):
+    column: str
+    origin: str
+    facts: list[Fact] = Field(description="Each also has its `text`, as the cell shows it.")
+
+
 class Details(BaseModel):
     study_design: str | None
     sample_size: int | str | None
     heading_lengths: list[int] = Field(description="Of each sentence's inline heading.")
+    cells: list[Cell] = Field(description="The facts, by their column in the evidence table.")
+    notices: list[str] = Field(description="Retractions, expressions of concern and errata.")
+
+
+class Marks(BaseModel):
+    matches: list[tuple[int, int]]
+    title_matches: list[tuple[int, int]]
+    error: str | None = Field(None, description="Why the keywords could not be understood.")
 
 
 class Hit(BaseModel):
@@ -125,10 +145,18 @@ class Hit(BaseModel):
     sentences: list[int] = Field(description="The indices of the sentences with a match.")
     matches: list[tuple[int, int]]
     title_matches: list[tuple[int, int]]
+    study: int | None = Field(description="Its key, for the life of the review.")
+    keywords: dict[str, Marks] = Field(description="Under `include` and `exclude`.")
+
+
+class Wider(BaseModel):
+    query: str
+    more: int
 
 
 class Hits(BaseModel):
     total: int
+    wider: Wider | None = Field(description="The query without its fields, and what that adds.")
     fields: list[str] = Field(description="The fields that a query may name.")
     hits: list[Hit]
 
@@ -143,24 +171,6 @@ class Years(BaseModel):
     without_year: int
 
 
-class FileStatus(BaseModel):
-    name: str
-    state: Literal["waiting", "labelling", "done", "failed"] = "waiting"
-    total: int | None = Field(default=None, description="Its records, once they are counted.")
-    done: int = 0
-    error: str | None = None
-    messages: list[str] = Field(default=[], description="The first skipped or suspect records.")
-    message_count: int = 0
-
-
-class ReviewStatus(BaseModel):
-    id: str
-    busy: bool
-    records: int = Field(description="How many can be searched so far.")
-    counts: dict[str, int] = Field(description="Those of `allennlp label`, and `merged` copies.")
-    files: list[FileStatus]
-
-
 class Health(BaseModel):
     status: Literal["ok"] = "ok"
 
@@ -170,11 +180,15 @@ class Scheme(BaseModel):
     title: str
     key: str = Field(description="Where a record has these labels.")
     labels: dict[str, str] = Field(description="Each label's title, by its name.")
+    needed: list[list[str]] = Field(description="A whole abstract has a label from each list.")
 
     @classmethod
     def of(cls, scheme: schemes.Scheme) -> Scheme:
         labels = {label.name: label.title for label in scheme.labels}
-        return cls(name=scheme.name, title=scheme.title, key=scheme.key, labels=labels)
+        needed = _NEEDED.get(scheme.name, [])
+        return cls(
+            name=scheme.name, title=scheme.title, key=scheme.key, labels=labels, needed=needed
+        )
 
 
 class Info(BaseModel):
@@ -185,7 +199,10 @@ class Info(BaseModel):
     spelled_out: dict[str, str]
     label_order: list[str] = Field(description="The labels as they come in an abstract.")
     schemes: list[Scheme] = Field(description="The label sets of the bundled models.")
+    fact_columns: dict[str, str] = Field(description="Each kind of fact's heading, in order.")
+    fact_labels: dict[str, str] = Field(description="The phrase label behind a kind of fact.")
     field_names: list[str]
+    review: str | None = Field(description="The id of the `--review`.")
     index: str | None = Field(description="The file name of the `--index`.")
     limits: Limits
     waiting: int = Field(description="Records in the queue.")

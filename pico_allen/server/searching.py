@@ -13,13 +13,13 @@ from fastapi.responses import StreamingResponse
 
 from pico_allen.errors import InputError
 from pico_allen.formats import writers
-from pico_allen.review.hits import Hit
 from pico_allen.review.index import Index
-from pico_allen.review.query import QueryError
+from pico_allen.review.review import Review
 from pico_allen.server.bodies import answer
-from pico_allen.server.details import details_of
-from pico_allen.server.review_routes import Reviews
+from pico_allen.server.details import Keywords, described
+from pico_allen.server.refusals import about_the_file
 from pico_allen.server.schemas import Hits, YearCount, Years, refusals
+from pico_allen.server.shelf import Shelf
 
 Words = Annotated[
     str,
@@ -28,26 +28,31 @@ Words = Annotated[
         examples=["objective:covid-19 AND methods:remdesivir"],
     ),
 ]
-Source = Annotated[str, Query(description="A review's id. Without it, the `--index` is searched.")]
+Source = Annotated[
+    str, Query(description="A review's id. Without it, the `--index` or else the `--review`.")
+]
+Year = Annotated[int, Query(ge=0, le=9999, description="Only this year's records; 0 is all.")]
+KeywordList = Annotated[str, Query(max_length=10_000, description="To mark, between commas.")]
 _FORMAT = Query(json_schema_extra={"enum": list(writers.FORMATS)})
 
 
-def search_routes(reviews: Reviews, index_path: str | None) -> APIRouter:
-    """`/search`, `/by_year` and `/export`. Each request opens the index on a worker thread."""
+def search_routes(shelf: Shelf, scratch: Path, index_path: str | None) -> APIRouter:
+    """`/search`, `/by_year` and `/export`. Each request opens the file on a worker thread."""
     router = APIRouter(tags=["search"], responses=refusals(404, 409))
+
+    def source(review: str) -> str | None:
+        return review or (shelf.given if index_path is None else None)
 
     @contextmanager
     def opened(review: str) -> Iterator[Index]:
-        path = reviews.get(review).index_path if review else index_path
-        if path is None:
-            raise HTTPException(404, "this server has no --index; give `review`, a review's id")
-        try:
-            with Index(path) as index:
+        if chosen := source(review):
+            with shelf.get(chosen).opened() as index:
                 yield index
-        except QueryError:
-            raise
-        except InputError as error:
-            raise HTTPException(409, f"{Path(error.file or path).name}: {error.cause}") from None
+        elif index_path is None:
+            raise HTTPException(404, "this server has no --index; give `review`, a review's id")
+        else:
+            with about_the_file(), Index(index_path) as served:
+                yield served
 
     @router.get("/search", response_model=Hits)
     def search(
@@ -55,17 +60,25 @@ def search_routes(reviews: Reviews, index_path: str | None) -> APIRouter:
         review: Source = "",
         limit: Annotated[int, Query(ge=0, le=100)] = 20,
         offset: Annotated[int, Query(ge=0)] = 0,
+        year: Year = 0,
+        include: KeywordList = "",
+        exclude: KeywordList = "",
     ) -> Response:
-        """One page of hits, best first."""
+        """One page of hits, best first, and how many more match without the query's fields."""
         with opened(review) as index:
-            if query.strip():
-                hits = index.search(query, limit=limit, offset=offset)
+            wider = index.without_fields(query) if query.strip() else None
+            wanted = _within(year, query, index)
+            if wanted is not None:
+                hits = index.search(wanted, limit=limit, offset=offset)
             else:
-                records = index.records(limit=limit, offset=offset)
-                hits = [Hit(record, 0.0, [], [], []) for record in records]
-            total, fields = index.count(_or_all(query)), index.fields
-        described = [vars(hit) | {"details": details_of(hit.document)} for hit in hits]
-        return answer({"total": total, "fields": fields, "hits": described})
+                hits = index.listing(limit=limit, offset=offset)
+            total, fields = index.count(wanted), index.fields
+            if wider is not None and year:
+                more = index.count(_within(year, wider.query, index)) - total
+                wider = wider._replace(more=max(0, more))
+        shown = [described(hit, Keywords(include, exclude)) for hit in hits]
+        offer = wider and wider._asdict()
+        return answer({"total": total, "wider": offer, "fields": fields, "hits": shown})
 
     @router.get("/by_year")
     def by_year(query: Words = "", review: Source = "") -> Years:
@@ -77,15 +90,27 @@ def search_routes(reviews: Reviews, index_path: str | None) -> APIRouter:
 
     @router.get("/export", response_class=Response)
     def export(
-        query: Words = "", review: Source = "", format: Annotated[str, _FORMAT] = "xlsx"
+        query: Words = "",
+        review: Source = "",
+        format: Annotated[str, _FORMAT] = "xlsx",
+        year: Year = 0,
     ) -> Response:
-        """All hits, in one of the formats of `allennlp label`."""
+        """
+        All hits, in one of the formats of `allennlp label`, with a review's decisions. While some
+        file has been read only in part, the name is `evidence-table-PARTIAL`.
+        """
         if format not in writers.FORMATS:
             raise InputError(f"format: choose one of {', '.join(writers.FORMATS)}")
-        name = f"evidence-table.{format}"
-        path = reviews.folder / f"export-{uuid.uuid4().hex}.{format}"
+        chosen = source(review)
+        partial = chosen is not None and shelf.get(chosen).uploads.busy
+        path = scratch / f"export-{uuid.uuid4().hex}.{format}"
         with opened(review) as index:
-            writers.write_documents(index.documents(_or_all(query)), path)
+            if isinstance(index, Review):
+                partial = partial or not all(file.finished for file in index.files())
+                index.export(path, _within(year, query, index))
+            else:
+                writers.write_documents(index.documents(_within(year, query, index)), path)
+        name = f"evidence-table{'-PARTIAL' * partial}.{format}"
         headers = {
             "Content-Disposition": f'attachment; filename="{name}"',
             "Content-Length": str(path.stat().st_size),
@@ -99,6 +124,13 @@ def search_routes(reviews: Reviews, index_path: str | None) -> APIRouter:
 
 def _or_all(query: str) -> str | None:
     return query if query.strip() else None
+
+
+def _within(year: int, query: str, index: Index) -> str | None:
+    if not (year and query.strip()):
+        return f"year:{year}" if year else _or_all(query)
+    index.count(query)  # A fault is reported at its place in what the user typed.
+    return f"({query}) AND year:{year}"
 
 
 def _send_once(path: Path) -> Iterator[bytes]:

@@ -30,8 +30,9 @@ class Limits:
     review_records: int = 50_000
     #: All the fields of a review's records, after decompression.
     review_characters: int = 500_000_000
-    reviews: int = 32
-    #: A review that nobody has asked about for this long is removed.
+    #: Kept in the data folder.
+    reviews: int = 200
+    #: A review that nobody has asked about for this long gives back its memory. Its file stays.
     review_idle_seconds: float = 2 * 60 * 60
 
 
@@ -47,3 +48,6 @@ class Settings:
     token: str | None = None
     allowed_hosts: tuple[str, ...] = ()
     limits: Limits = Limits()
+    review: str | None = None
+    #: Where reviews that are started on the page are kept, if not in the user's data folder.
+    review_dir: str | None = None
