@@ -13,6 +13,7 @@ from pico_allen.server.schemas import Hit
 Key = Annotated[int, Field(ge=0, lt=2**63)]
 Line = Annotated[str, Field(max_length=255)]
 Text = Annotated[str, Field(max_length=10_000)]
+Labels = list[Line | list[Line] | None]
 LabelKey = Literal["labels", "pico_labels"]
 
 
@@ -100,7 +101,7 @@ class Imported(BaseModel):
 
 class LabelCorrection(BaseModel):
     key: LabelKey
-    labels: list[Line | None] | None = Field(description="Null goes back to the model's.")
+    labels: Labels | None = Field(description="Null goes back to the model's.")
 
 
 class FactCorrection(BaseModel):
@@ -110,7 +111,7 @@ class FactCorrection(BaseModel):
 
 class CorrectedText(BaseModel):
     sentences: list[str] = Field(max_length=2000)
-    labels: dict[LabelKey, list[Line | None]]
+    labels: dict[LabelKey, Labels]
 
 
 class Copy(BaseModel):

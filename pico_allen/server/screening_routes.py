@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body, Path, Query, Response
 
 from pico_allen.errors import InputError
+from pico_allen.record.annotations import SentenceLabels
 from pico_allen.record.document import Document
 from pico_allen.record.facts import COLUMNS, NOTICE, typed_facts
 from pico_allen.review.hits import Hit
@@ -143,7 +144,8 @@ def _bring(text: shapes.CorrectedText, review: Review) -> int | None:
         if document.sentences == text.sentences:
             for key, labels in text.labels.items():
                 ours = getattr(document, key)
-                fits = ours and {*labels} <= {*ours.label_names, None}
+                fits = ours and len(labels) == len(ours.labels)
+                fits = fits and SentenceLabels(labels, [], []).fits(ours)
                 if fits and key not in _corrected_keys(document):
                     review.correct_labels(hit.study, key, labels)
             return hit.study

@@ -1,12 +1,12 @@
 // A labelled abstract, drawn under its roles. A `study` is `{record, details}`, or a search hit.
-import { labelsFor } from "./corrections.js";
+import { asModelled, labelsFor } from "./corrections.js";
 import { arrowKeys, element, percent } from "./dom.js";
 import { highlighter } from "./highlight.js";
 import { confidence, DOUBT, ELEMENTS, isSame, kindOf, nameOf, schemesOf } from "./labels.js";
 import { withTooltip } from "./tooltip.js";
 
 /** Runs of neighbouring sentences with the same label, the user's corrections included. */
-function runsOf(record) {
+export function runsOf(record) {
   const [scheme] = schemesOf(record);
   const labels = scheme ? labelsFor(record, scheme.key) : [];
   const runs = [];
@@ -65,15 +65,17 @@ function sentenceOf({ record, details }, at, label, scheme, render) {
   return withTooltip(sentence, () => chancesOf(record, at));
 }
 
-export function drawTitle({ record, title_matches: matches }, { tag = "h2", keywords } = {}) {
+export function drawTitle(study, { tag = "h2" } = {}) {
+  const { record } = study;
   if (typeof record.title !== "string" || !record.title.trim()) return null;
-  const render = highlighter(record.title, { phrases: record.title_phrases, matches, keywords });
+  const render = highlighter(study, "title");
   return element(tag, { class: "title", dir: "auto" }, render());
 }
 
-export function drawSections(study, { tag = "h3", keywords, oneStop = false } = {}) {
-  const { record, matches } = study;
-  const render = highlighter(record.abstract, { phrases: record.phrases, matches, keywords });
+export function drawSections(study, { tag = "h3", oneStop = false } = {}) {
+  const { record } = study;
+  const modelled = { ...study, record: asModelled(record) };
+  const render = highlighter(study, "abstract");
   const [scheme] = schemesOf(record);
   const rows = runsOf(record).map(({ label, members }) =>
     element(
@@ -83,7 +85,7 @@ export function drawSections(study, { tag = "h3", keywords, oneStop = false } = 
       element(
         "p",
         { dir: "auto" },
-        members.map((at) => [sentenceOf(study, at, label, scheme, render), " "]),
+        members.map((at) => [sentenceOf(modelled, at, label, scheme, render), " "]),
       ),
     ),
   );
@@ -99,23 +101,4 @@ export function drawLegend(record, hint) {
   );
   keys.push(element("span", { class: "phrase doubtful", "data-tags": "?" }, "Unsure"));
   return element("div", { class: "legend" }, record.phrases && keys, hint && element("span", {}, hint));
-}
-
-/** Plain text, a paragraph a role, with our headings in place of the author's. */
-export function structuredText({ record, details }) {
-  const body = (at) => [...record.sentences[at]].slice(details.heading_lengths[at] ?? 0).join("");
-  const paragraphs = [];
-  for (const { label, members } of runsOf(record)) {
-    const pieces = members.map((at) =>
-      // Unlabelled lines, such as "Funding: none", need their own heading to make sense.
-      label === null && body(at).trim() ? record.sentences[at] : body(at),
-    );
-    const text = pieces.join(" ").replace(/\s+/g, " ").trim();
-    if (!text) continue;
-    if (paragraphs.at(-1)?.label === label) paragraphs.at(-1).text += ` ${text}`;
-    else paragraphs.push({ label, text });
-  }
-  return paragraphs
-    .map(({ label, text }) => (label === null ? text : `${nameOf(label).toUpperCase()}: ${text}`))
-    .join("\n\n");
 }

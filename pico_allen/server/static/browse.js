@@ -1,31 +1,37 @@
 // Searching, paging through and downloading the records of a review or of the server's index.
+// The query, the year and the page are in the address.
 import { drawLegend } from "./abstract.js";
-import { request, send } from "./api.js";
+import { request } from "./api.js";
 import { drawChart } from "./chart.js";
-import { onCorrection } from "./corrections.js";
-import { arrowKeys, byId, count, element, fill, notify, save, toast } from "./dom.js";
-import { keywordPattern } from "./highlight.js";
+import { learnFrom, written } from "./corrections.js";
+import { current } from "./current.js";
+import { arrowKeys, byId, count, element, fill, notify, number } from "./dom.js";
+import { download } from "./download.js";
 import { drawHit } from "./hit.js";
-import { lasting } from "./storage.js";
+import { checkKeywords, keywords, showKeywords, startKeywords } from "./keywords.js";
+import { go, place } from "./place.js";
 import { hideTooltip } from "./tooltip.js";
 
 const PAGE_SIZE = 10;
-const KEYWORD_TAGS = { include: "+", exclude: "−" };
 
 // What is on show. `review` is a review's id, or null for the server's index.
-let shown = { review: null, query: "", offset: 0, hits: [], fields: [] };
+let shown = { hits: [], fields: [] };
 let latest = 0;
-let pending = null;
+let focusNext = false;
+
+const whole = (text, most) => Math.min(most, Math.max(0, Number.parseInt(text, 10) || 0));
+
+function turnTo(changes) {
+  focusNext = true;
+  go({ page: null, ...changes });
+}
 
 function drawHits() {
-  const keywords = Object.entries(KEYWORD_TAGS)
-    .map(([name, tag]) => ({ tag, classes: `keyword-${name}`, pattern: keywordPattern(byId(`keywords-${name}`).value) }))
-    .filter(({ pattern }) => pattern);
   const advice = "No records match. Try fewer words, another field, or a prefix such as random*.";
   hideTooltip();
   fill(
     byId("hits"),
-    shown.hits.map((hit) => drawHit(hit, keywords)),
+    shown.hits.map((hit) => drawHit(hit, shown.review)),
     !shown.hits.length && shown.query && element("p", { class: "card muted" }, advice),
   );
 }
@@ -55,106 +61,96 @@ function drawQueryError(error, query) {
   notify("search-error", error.message, pointer);
 }
 
-function chooseYear(year) {
-  const rest = shown.query.replace(/^\((.*)\) AND year:\d+$|^year:\d+$/s, "$1");
-  byId("query").value = rest ? `(${rest}) AND year:${year}` : `year:${year}`;
-  turnTo({ query: byId("query").value, offset: 0 });
+function drawWider(wider) {
+  if (!wider?.more) return wider && element("span", { class: "muted" }, "No more records match without the fields.");
+  const text = `${count(wider.more, "more record")} ${wider.more === 1 ? "matches" : "match"} without the fields, which miss words that were labelled otherwise.`;
+  const button = element("button", { class: "small", onclick: () => turnTo({ query: wider.query }) }, "Search without fields");
+  return element("div", { class: "notice row" }, element("span", { class: "spacer" }, text), button);
 }
 
-async function load(changes, { quietly = false } = {}) {
-  const { review, query, offset } = (pending = { ...shown, ...changes });
+function drawTotals({ total, wider }, years) {
+  const { query, year, page } = shown;
+  const pages = Math.ceil(total / PAGE_SIZE);
+  fill(byId("total"), count(total, query ? "matching record" : "record"), year && ` from ${year}`);
+  fill(byId("wider"), drawWider(wider));
+  fill(byId("chart"), drawChart(years, year, (chosen) => turnTo({ year: chosen === year ? null : chosen })));
+  fill(byId("page"), `Page ${page} of ${number(pages)}`);
+  const waits = current.status?.busy && " Labelling is still going on, and a download waits for it.";
+  fill(byId("download-note"), waits ? waits.trim() : `One row for each of the ${byId("total").textContent}.`);
+  byId("all-years").hidden = !year;
+  byId("pager").hidden = pages < 2;
+  byId("previous").disabled = page < 2;
+  byId("next").disabled = page >= pages;
+  byId("download").disabled = !total;
+}
+
+/** With `quietly`, only what has changed is redrawn, so that a reader keeps their place. */
+async function load({ quietly = false } = {}) {
+  const { query = "", ...here } = place();
+  const [review, year, page] = [current.id, whole(here.year, 9999), whole(here.page, 1e9) || 1];
   const ticket = ++latest;
-  byId("hits").setAttribute("aria-busy", !quietly);
+  const isLoud = !quietly || byId("hits").hasAttribute("aria-busy");
+  if (isLoud) byId("hits").setAttribute("aria-busy", "true");
   try {
+    await written();
     const [found, years] = await Promise.all([
-      request("search", { parameters: { review, query, offset, limit: PAGE_SIZE } }),
+      request("search", { parameters: { review, query, year, offset: (page - 1) * PAGE_SIZE, limit: PAGE_SIZE, ...keywords() } }),
       request("by_year", { parameters: { review, query } }),
     ]);
     if (ticket !== latest) return;
+    if (page > 1 && !found.hits.length) {
+      go({ page: Math.ceil(found.total / PAGE_SIZE) }, { replace: true });
+      return;
+    }
     const isNew = (key) => JSON.stringify(shown[key]) !== JSON.stringify(found[key]);
     const [newHits, newFields] = [isNew("hits"), isNew("fields")];
-    shown = { review, query, offset, hits: found.hits, fields: found.fields };
-    if (!quietly) notify("search-error");
-    if (newHits || !quietly) drawHits();
+    shown = { review, query, year, page, hits: found.hits, fields: found.fields };
+    notify("search-error");
+    if (review) learnFrom(review, found.hits);
+    if (isLoud || (newHits && !byId("hits").querySelector("form"))) drawHits();
     if (newFields) drawFields(found.fields);
-    const pages = Math.ceil(found.total / PAGE_SIZE);
-    fill(byId("total"), count(found.total, query ? "matching record" : "record"));
+    checkKeywords(found.hits);
     fill(byId("review-legend"), found.hits.length && drawLegend(found.hits[0].record));
-    fill(byId("chart"), drawChart(years, chooseYear));
-    fill(byId("page"), `Page ${offset / PAGE_SIZE + 1} of ${pages.toLocaleString("en")}`);
-    fill(byId("download-note"), `One row for each of the ${byId("total").textContent}.`);
-    byId("pager").hidden = pages < 2;
-    byId("previous").disabled = !offset;
-    byId("next").disabled = offset + PAGE_SIZE >= found.total;
-    byId("download").disabled = !found.total;
+    drawTotals(found, years);
+    if (focusNext) byId("total").focus();
   } catch (error) {
     if (ticket === latest) drawQueryError(error, query);
   } finally {
     if (ticket === latest) {
-      pending = null;
+      focusNext = false;
       byId("hits").removeAttribute("aria-busy");
     }
   }
 }
 
-async function turnTo(changes) {
-  await load(changes);
-  byId("total").focus();
-}
-
-/** Show a review's records, or with `null` those of the server's index. Call it again to refresh. */
-export function browse(review) {
-  if (byId("browse").hidden || review !== (pending ?? shown).review) {
-    byId("browse").hidden = false;
-    byId("query").value = "";
-    shown = { ...shown, review, query: "", offset: 0, hits: [] };
-    drawHits();
-    return load({});
-  }
-  return load(pending ?? {}, { quietly: !pending });
+/** Show the records that the address asks for. Call it again when there are more. */
+export function browse(here, { arrived }) {
+  const isFresh = arrived || byId("browse").hidden;
+  byId("browse").hidden = false;
+  showKeywords();
+  if (shown.review !== current.id) fill(byId("hits"));
+  if (isFresh) byId("query").value = here.query ?? "";
+  load({ quietly: !isFresh });
 }
 
 export function stopBrowsing() {
   latest += 1;
-  pending = null;
   byId("browse").hidden = true;
 }
 
-async function download() {
-  const button = byId("download");
-  if (button.hasAttribute("aria-disabled")) return;
-  const format = byId("format").value;
-  button.setAttribute("aria-disabled", "true");
-  fill(button, "Preparing…");
-  try {
-    const response = await send("export", { parameters: { review: shown.review, query: shown.query, format } });
-    save(await response.blob(), `evidence-table.${format}`);
-  } catch (error) {
-    toast(error.message);
-  } finally {
-    button.removeAttribute("aria-disabled");
-    fill(button, "Download");
-  }
-}
-
 export function startBrowse() {
+  const search = (query) => (query === (place().query ?? "") && !place().page ? load() : go({ query, page: null }));
   byId("search-form").onsubmit = (event) => {
     event.preventDefault();
-    load({ query: byId("query").value.trim(), offset: 0 });
+    search(byId("query").value.trim());
   };
-  byId("query").oninput = () => {
-    if (!byId("query").value) load({ query: "", offset: 0 });
+  byId("query").oninput = () => byId("query").value || search("");
+  byId("previous").onclick = () => turnTo({ page: shown.page > 2 && shown.page - 1 });
+  byId("next").onclick = () => turnTo({ page: shown.page + 1 });
+  byId("all-years").onclick = () => turnTo({ year: null });
+  byId("download").onclick = () => {
+    const { review, query, year } = shown;
+    download(byId("download"), { review, query, year, format: byId("format").value });
   };
-  byId("previous").onclick = () => turnTo({ offset: shown.offset - PAGE_SIZE });
-  byId("next").onclick = () => turnTo({ offset: shown.offset + PAGE_SIZE });
-  byId("download").onclick = download;
-  for (const name of Object.keys(KEYWORD_TAGS)) {
-    const input = byId(`keywords-${name}`);
-    input.value = lasting.get(input.id, "");
-    input.oninput = () => {
-      lasting.set(input.id, input.value);
-      drawHits();
-    };
-  }
-  onCorrection(drawHits);
+  startKeywords(() => byId("browse").offsetParent && load({ quietly: true }));
 }

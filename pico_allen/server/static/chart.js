@@ -4,7 +4,7 @@ import { withTooltip } from "./tooltip.js";
 
 const MOST_BARS = 120;
 
-export function drawChart({ years, without_year: undated }, onChoose) {
+export function drawChart({ years, without_year: undated }, chosen, onChoose) {
   const note = undated && element("p", { class: "muted" }, `${count(undated, "record")} without a year.`);
   if (!years.length) return note || element("p", { class: "muted" }, "Nothing to chart.");
 
@@ -19,13 +19,13 @@ export function drawChart({ years, without_year: undated }, onChoose) {
     const text = `${year}: ${count(hits, "record")}`;
     const bar = element("span");
     bar.style.height = hits ? `max(2px, ${(100 * hits) / peak.count}%)` : "0";
-    const button = element("button", { "aria-label": text, onclick: () => onChoose(year) }, bar);
-    return withTooltip(button, () => `${text}. Choose it to see only this year.`);
+    const button = element("button", { "aria-label": text, "aria-pressed": String(year === chosen), onclick: () => onChoose(year) }, bar);
+    return withTooltip(button, () => `${text}. Choose it to see ${year === chosen ? "all years again" : "only this year"}.`);
   });
   arrowKeys(bars);
   return [
     element("p", { class: "muted" }, `Most: ${peak.count.toLocaleString("en")} in ${peak.year}`),
-    element("div", { class: "bars", role: "group", "aria-label": "Hits by year" }, bars),
+    element("div", { class: `bars${chosen ? " narrowed" : ""}`, role: "group", "aria-label": "Hits by year" }, bars),
     element("div", { class: "axis muted" }, [...new Set([first, last])].map((year) => element("span", {}, String(year)))),
     !isEven && element("p", { class: "muted" }, "Years without hits are left out."),
     note,

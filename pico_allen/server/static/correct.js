@@ -1,11 +1,15 @@
 // The Correct view: change sentences' labels, and download them as training data.
 import * as corrections from "./corrections.js";
-import { byId, count, element, fill, percent, save, toast } from "./dom.js";
+import { byId, count, element, fill, percent, save } from "./dom.js";
 import { confidence, DOUBT, isSame, listOf, nameOf, schemesOf } from "./labels.js";
 import { showTab } from "./tabs.js";
 
 let current = null;
+// The study's key in each review that has the current record.
+let homes = {};
 let refreshers = [];
+// Corrections that were removed, which can be had back until the page is closed.
+let removed = [];
 
 const titleOf = (record) =>
   (typeof record.title === "string" && record.title.trim()) ||
@@ -21,7 +25,7 @@ function chooser(record, scheme, at) {
       onchange() {
         const labels = [...corrections.labelsFor(record, scheme.key)];
         labels[at] = choices[select.selectedIndex];
-        corrections.setLabels(record, scheme.key, labels);
+        corrections.setLabels(record, scheme.key, labels, homes);
       },
     },
     choices.map((label) => element("option", {}, nameOf(label))),
@@ -42,7 +46,7 @@ function chooser(record, scheme, at) {
 
 function approver(record, scheme) {
   const button = element("button", {
-    onclick: () => corrections.setLabels(record, scheme.key, corrections.labelsFor(record, scheme.key)),
+    onclick: () => corrections.setLabels(record, scheme.key, corrections.labelsFor(record, scheme.key), homes),
   });
   refreshers.push(() => {
     const checked = corrections.isChecked(record, scheme.key);
@@ -79,7 +83,12 @@ function drawEditor() {
           schemes.map((scheme) => chooser(record, scheme, at)),
         ),
     ),
-    element("div", { class: "row" }, schemes.map((scheme) => approver(record, scheme))),
+    element(
+      "div",
+      { class: "row" },
+      schemes.map((scheme) => approver(record, scheme)),
+      Object.keys(homes).length && element("button", { class: "primary", onclick: () => showTab("review") }, "Back to the review"),
+    ),
   );
   refreshers.forEach((refresh) => refresh());
 }
@@ -89,9 +98,9 @@ function listItem({ record, labels }) {
     list.filter((label, at) => !isSame(label, record[scheme][at])),
   );
   const remove = () => {
-    corrections.forget(record);
-    toast("Correction removed.");
-    byId("editor").focus();
+    removed.push(corrections.forget(record));
+    drawList();
+    byId("corrected").querySelector(".removed:last-child button").focus();
   };
   return element(
     "li",
@@ -106,11 +115,23 @@ function listItem({ record, labels }) {
   );
 }
 
+function removedItem(entry) {
+  const undo = () => {
+    removed = removed.filter((other) => other !== entry);
+    corrections.restore(entry);
+    byId("editor").focus();
+  };
+  const title = titleOf(entry.record);
+  const button = element("button", { class: "small", onclick: undo, "aria-label": `Undo the removal of ${title}` }, "Undo");
+  return element("li", { class: "removed row tight" }, element("span", { class: "muted" }, `Removed: ${title}`), button);
+}
+
 function drawList() {
   const entries = corrections.allCorrections();
   fill(byId("correct-count"), String(entries.length));
   byId("correct-count").hidden = !entries.length;
-  fill(byId("corrected"), entries.length ? entries.map(listItem) : element("li", { class: "muted" }, "None yet."));
+  const items = [...entries.map(listItem), ...removed.map(removedItem)];
+  fill(byId("corrected"), items.length ? items : element("li", { class: "muted" }, "None yet."));
   const schemes = new Map(entries.flatMap(({ record }) => schemesOf(record)).map((each) => [each.id, each]));
   const buttons = [...schemes.values()].map((scheme) => {
     const lines = corrections.trainingLines(scheme.id);
@@ -122,13 +143,14 @@ function drawList() {
 }
 
 /** Make `record` the one that the Correct view shows. */
-export function offer(record) {
-  current = schemesOf(record).length ? record : null;
+export function offer(record, itsHomes = {}) {
+  current = schemesOf(record).length ? corrections.asModelled(record) : null;
+  homes = itsHomes;
   drawEditor();
 }
 
-export function correct(record) {
-  offer(record);
+export function correct(record, itsHomes) {
+  offer(record, itsHomes);
   showTab("correct");
   byId("editor").focus();
 }

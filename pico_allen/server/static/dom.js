@@ -32,8 +32,8 @@ export function toast(message) {
   toastTimer = setTimeout(() => fill(byId("toast")), 4000);
 }
 
-export const count = (number, noun) =>
-  `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+export const number = (value) => value.toLocaleString("en");
+export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 
 export function percent(probability) {
   if (probability > 0.99) return ">99%";

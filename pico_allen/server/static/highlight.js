@@ -2,8 +2,15 @@
 import { element } from "./dom.js";
 import { kindOf, PHRASE_DOUBT } from "./labels.js";
 
-/** A text with its phrases, search matches and keywords. `render` takes code points. */
-export function highlighter(text, { phrases = [], matches = [], keywords = [] }) {
+const KEYWORD_TAGS = { include: "+", exclude: "−" };
+// Where each text node that has been drawn lies in its field.
+const pieces = new WeakMap();
+
+/** A study's title or abstract with its phrases, search matches and keywords. `render` takes code points. */
+export function highlighter(study, field) {
+  const prefix = field === "title" ? "title_" : "";
+  const text = study.record[field];
+  const [phrases, matches] = [study.record[`${prefix}phrases`] ?? [], study[`${prefix}matches`] ?? []];
   const units = [0];
   for (const character of text) units.push(units.at(-1) + character.length);
   const unit = (point) => units[point] ?? text.length;
@@ -15,13 +22,19 @@ export function highlighter(text, { phrases = [], matches = [], keywords = [] })
     const classes = `phrase ${kindOf(label)}${doubtful ? " doubtful" : ""}`;
     return { start: unit(start), end: unit(end), classes, tag: doubtful ? `${label}?` : label };
   });
-  for (const { pattern, classes, tag } of keywords) {
-    for (const found of text.matchAll(pattern)) {
-      spans.push({ start: found.index, end: found.index + found[0].length, classes, tag });
+  for (const [name, marks] of Object.entries(study.keywords ?? {})) {
+    for (const [start, end] of marks[`${prefix}matches`]) {
+      spans.push({ start: unit(start), end: unit(end), classes: `keyword-${name}`, tag: KEYWORD_TAGS[name] });
     }
   }
   for (const [start, end] of matches) {
     spans.push({ start: unit(start), end: unit(end), classes: "match" });
+  }
+
+  function piece(from, to) {
+    const node = new Text(text.slice(from, to));
+    pieces.set(node, { field, from, unit });
+    return node;
   }
 
   return function render(first = 0, last = units.length - 1) {
@@ -37,25 +50,25 @@ export function highlighter(text, { phrases = [], matches = [], keywords = [] })
           const tag = span.end === end && span.tag;
           const name = span.classes.startsWith("keyword") ? "span" : "mark";
           return element(name, { class: span.classes, "data-tags": tag }, inner);
-        }, text.slice(edges[at], end)),
+        }, piece(edges[at], end)),
     );
   };
 }
 
-/** A pattern for comma-separated whole words or phrases, where `*` stands for any letters. */
-export function keywordPattern(list) {
-  const letter = "[\\p{L}\\p{N}\\p{M}]";
-  const choices = list
-    .split(/[,;]/)
-    .map((keyword) => keyword.trim())
-    .filter((keyword) => /[^*\s]/.test(keyword))
-    .sort((a, b) => b.length - a.length)
-    .map((keyword) =>
-      keyword
-        .replace(/[\\^$.+?()[\]{}|/]/g, "\\$&")
-        .replace(/\*+/g, `${letter}*`)
-        .replace(/\s+/g, "\\s+"),
-    );
-  if (!choices.length) return null;
-  return new RegExp(`(?<!${letter})(?:${choices.join("|")})(?!${letter})`, "giu");
+/** The ranges under `root` that show a field's code points from `start` to `end`. */
+export function rangesOf(root, field, start, end) {
+  const ranges = [];
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  while (walker.nextNode()) {
+    const node = walker.currentNode;
+    const piece = pieces.get(node);
+    if (piece?.field !== field) continue;
+    const [from, to] = [start, end].map((point) => Math.min(node.length, Math.max(0, piece.unit(point) - piece.from)));
+    if (from === to) continue;
+    const range = new Range();
+    range.setStart(node, from);
+    range.setEnd(node, to);
+    ranges.push(range);
+  }
+  return ranges;
 }

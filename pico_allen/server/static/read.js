@@ -1,12 +1,15 @@
 // The Read view: one abstract in, its structure out.
-import { drawLegend, drawSections, drawTitle, structuredText } from "./abstract.js";
+import { drawLegend, drawSections, drawTitle } from "./abstract.js";
 import { request } from "./api.js";
 import { correct, offer } from "./correct.js";
-import { onCorrection } from "./corrections.js";
-import { byId, copy, element, fill, notify, toast } from "./dom.js";
+import { carryOver, onCorrection } from "./corrections.js";
+import { byId, copy, count, element, fill, notify, toast } from "./dom.js";
 import { EXAMPLES } from "./examples.js";
+import { drawNotices } from "./facts.js";
 import { schemesOf } from "./labels.js";
-import { drawPico, drawStructure } from "./summary.js";
+import { thisTab } from "./storage.js";
+import { structuredText } from "./structured.js";
+import { drawPico, drawStructure, missingRoles } from "./summary.js";
 import { hideTooltip } from "./tooltip.js";
 
 const TEXT_FIELDS = ["abstract", "text", "sentences"];
@@ -14,6 +17,25 @@ const TEXT_FIELDS = ["abstract", "text", "sentences"];
 const inputs = new Map();
 let study = null;
 let busy = false;
+// `labelled` is the record of the text in the form as it was last labelled, whose corrections
+// follow an edit. `isExample` holds until an example is edited. `draft` is a form that was put aside.
+let state = { labelled: null, isExample: false, draft: null };
+
+const values = () => Object.fromEntries([...inputs].map(([name, { value }]) => [name, value]));
+
+function remember(changes) {
+  state = { ...state, ...changes, values: values() };
+  thisTab.set("read", state);
+  for (const button of document.querySelectorAll(".draft-back")) button.hidden = !state.draft;
+}
+
+/** Fill the form, putting aside whatever the user had written in it. */
+function replaceText(valueOf, changes = {}) {
+  const isOwn = !state.isExample && Object.keys(filledIn()).length > 0;
+  const draft = isOwn ? { values: values(), labelled: state.labelled } : "draft" in changes ? null : state.draft;
+  for (const [name, input] of inputs) input.value = valueOf(name) ?? "";
+  remember({ labelled: null, isExample: false, ...changes, draft });
+}
 
 function drawField(name, at, names) {
   const isText = TEXT_FIELDS.includes(name) || names.length === 1;
@@ -40,8 +62,9 @@ function drawResult() {
     fill(byId("read-abstract"), element("pre", {}, JSON.stringify(record, null, 2)));
     return;
   }
+  notify("missing", missingRoles(study));
   const legend = drawLegend(record, "Point at or tab to a sentence for probabilities.");
-  fill(byId("read-abstract"), drawTitle(study), drawSections(study), legend);
+  fill(byId("read-abstract"), drawNotices(study), drawTitle(study), drawSections(study), legend);
   fill(byId("read-side"), drawPico(study), drawStructure(study));
 }
 
@@ -62,8 +85,13 @@ async function label() {
   byId("read-submit").setAttribute("aria-disabled", "true");
   try {
     study = await request("read", { method: "POST", json });
+    if (study.details) {
+      const lost = state.labelled && carryOver(state.labelled, study.record);
+      if (lost) toast(`${count(lost, "correction")} went with the sentences that you changed.`);
+      remember({ labelled: study.record });
+      offer(study.record);
+    }
     drawResult();
-    if (study.details) offer(study.record);
     showForm(false);
   } catch (error) {
     notify("read-error", error.message);
@@ -75,11 +103,9 @@ async function label() {
 
 function exampleButton(example) {
   const lines = example.abstract.replace(/\. (?=[A-Z])/g, ".\n");
-  const values = new Map([["title", example.title], ["sentences", lines]]);
+  const special = new Map([["title", example.title], ["sentences", lines]]);
   const onclick = () => {
-    for (const [name, input] of inputs) {
-      input.value = values.get(name) ?? (TEXT_FIELDS.includes(name) ? example.abstract : "");
-    }
+    replaceText((name) => special.get(name) ?? (TEXT_FIELDS.includes(name) ? example.abstract : ""), { isExample: true });
     label();
   };
   return element("button", { type: "button", class: "small", onclick }, example.name);
@@ -105,9 +131,20 @@ export function startRead(info) {
   };
   byId("read-edit").onclick = () => showForm(true);
   byId("read-new").onclick = () => {
-    for (const input of inputs.values()) input.value = "";
+    replaceText(() => "");
     showForm(true);
   };
+  for (const button of document.querySelectorAll(".draft-back")) {
+    button.onclick = () => {
+      const { values: kept, labelled } = state.draft;
+      replaceText((name) => kept[name], { labelled, draft: null });
+      showForm(true);
+    };
+  }
+  state = thisTab.get("read", state);
+  for (const [name, input] of inputs) input.value = state.values?.[name] ?? "";
+  remember({});
+  form.oninput = () => remember({ isExample: false });
   byId("read-correct").onclick = () => correct(study.record);
   byId("read-copy").onclick = async () => {
     const copied = await copy(structuredText(study));

@@ -1,165 +1,103 @@
-// The Review view: uploading exports and following their progress.
-import { request, send } from "./api.js";
+// The Review view: the list of reviews, or one step of one review.
 import { browse, startBrowse, stopBrowsing } from "./browse.js";
-import { byId, count, element, fill, notify } from "./dom.js";
-import { thisTab } from "./storage.js";
-import { showTab } from "./tabs.js";
+import { bringTo, fetchFrom } from "./corrections.js";
+import { change, current, onStatus, open, refresh } from "./current.js";
+import { byId, count, fill, notify, number, toast } from "./dom.js";
+import { showDuplicates } from "./duplicates.js";
+import { drawFiles, startFiles } from "./files.js";
+import { showFlow, startFlow } from "./flow.js";
+import { addressOf, goTo, onPlace, place } from "./place.js";
+import { showScreening, startScreening } from "./screen.js";
+import { drawShelf, noteVisit, removeReview, setIndex } from "./shelf.js";
 
-const BUSY_POLL_MS = 500;
-// An open page keeps its review from expiring.
-const IDLE_POLL_MS = 120_000;
+const STEPS = { records: browse, duplicates: showDuplicates, screen: showScreening, flow: showFlow };
 
-let limits;
-let review = thisTab.get("review");
-let status = null;
-let unsent = [];
-let uploads = Promise.resolve();
-let timer;
-let drawnFiles = "";
-let browsed = "";
+let info;
+// What the open step was last told: its address, and the review's records.
+let told = {};
+let broughtTo = "";
+let fetchedFrom = null;
 
-function drawFile(file, at) {
-  const working = ["uploading", "waiting", "labelling"].includes(file.state);
-  const progress = {
-    uploading: "Uploading…",
-    waiting: "Waiting…",
-    labelling: file.total ? `Labelling ${file.done.toLocaleString("en")} of ${count(file.total, "record")}` : "Reading…",
-    done: `${count(file.done ?? 0, "record")} read`,
-    failed: file.done ? `Stopped after ${count(file.done, "record")}` : "Not read",
-  }[file.state];
-  const unlisted = file.message_count - file.messages?.length;
-  return element(
-    "li",
-    { class: "file" },
-    element(
-      "div",
-      { class: "row" },
-      element("span", { class: "spacer" }, file.name),
-      element("span", { class: "muted" }, progress),
-      working && element("progress", { "aria-label": file.name, max: file.total || null, value: file.total ? file.done : null }),
-    ),
-    file.error && element("p", { class: "notice error", role: "alert" }, file.error),
-    file.message_count &&
-      element(
-        "details",
-        { class: "notice", id: `messages-${at}`, open: byId(`messages-${at}`)?.open ?? file.message_count <= 2 },
-        element("summary", {}, `${count(file.message_count, "thing")} to check in this file`),
-        element("ul", {}, file.messages.map((text) => element("li", {}, text)), unlisted && element("li", {}, `and ${unlisted} more`)),
-      ),
-  );
+/** The review that the address names: an id, "index" or "all". */
+const named = ({ review }) => review ?? info.review ?? (info.index ? "index" : "all");
+
+function drawHeader(here, step) {
+  const { status } = current;
+  const onIndex = named(here) === "index";
+  byId("review-header").hidden = !status && !onIndex;
+  byId("steps").hidden = byId("review-name").hidden = byId("review-footer").hidden = !status;
+  fill(byId("index-name"), onIndex && info.index);
+  if (!status) return;
+  if (document.activeElement !== byId("review-name")) byId("review-name").value = status.name;
+  for (const link of byId("steps").children) {
+    link.href = addressOf({ ...here, step: link.dataset.step === "records" ? null : link.dataset.step, study: null });
+    link.setAttribute("aria-current", link.dataset.step === step && "step");
+  }
+  fill(byId("unsure-count"), number(status.unsure));
+  byId("unsure-count").hidden = !status.unsure;
+  fill(byId("review-path"), status.path && `Saved as you go, in ${status.path}`);
+  byId("discard").hidden = !status.removable;
+}
+
+async function bringCorrections(records) {
+  if (!current.status?.records || current.status.busy || broughtTo === records) return;
+  broughtTo = records;
+  const taken = await bringTo(current.id).catch((error) => toast(error.message));
+  if (!taken) return;
+  toast(`Your corrections of ${count(taken, "abstract")} now count in this review.`);
+  told.records = null;
+  draw();
 }
 
 function draw() {
-  const files = [...(status?.files ?? []), ...unsent];
-  if (drawnFiles !== JSON.stringify(files)) fill(byId("file-list"), files.map(drawFile));
-  drawnFiles = JSON.stringify(files);
-  byId("uploads").classList.toggle("started", files.length > 0);
-  byId("discard").hidden = !files.length;
-  const counts = Object.entries(status?.counts ?? {}).filter(([, number]) => number);
-  const totals = counts.map(([name, number]) => `${number.toLocaleString("en")} ${name.replaceAll("_", " ")}`);
-  fill(byId("review-counts"), !status?.busy && totals.join(" · "));
-
-  const onIndex = byId("source").value === "index";
-  byId("uploads").hidden = onIndex;
-  const wanted = onIndex ? "index" : status?.records ? JSON.stringify([review, status.records, status.busy, status.files.length]) : "";
-  if (wanted === browsed) return;
-  browsed = wanted;
-  if (wanted) browse(onIndex ? null : review);
-  else stopBrowsing();
-}
-
-function setReview(id) {
-  review = id;
-  status = null;
-  thisTab.set("review", id);
-}
-
-async function poll() {
-  const asked = review;
-  let delay = IDLE_POLL_MS;
-  try {
-    const answer = asked && (await request(`reviews/${asked}`));
-    if (asked !== review) return;
-    status = answer;
-    if (status) notify("review-error");
-    if (status?.busy) delay = BUSY_POLL_MS;
-  } catch (error) {
-    if (asked !== review) return;
-    if (error.status === 404) setReview(null);
-    else delay = 10 * BUSY_POLL_MS;
-    notify("review-error", error.message);
+  const here = place();
+  if (here.view === "correct" && current.id !== fetchedFrom && (fetchedFrom = current.id)) {
+    fetchFrom(current.id).catch((error) => toast(error.message));
   }
-  draw();
-  clearTimeout(timer);
-  if (review) timer = setTimeout(poll, delay);
-}
-
-async function upload(file, entry) {
-  if (!unsent.includes(entry)) return;
-  try {
-    if (file.size > limits.upload_bytes) {
-      const limit = `${Math.round(limits.upload_bytes / 2 ** 20)} MiB`;
-      throw new Error(`This file is over the limit of ${limit}. Use “allennlp index” for it.`);
-    }
-    // A dropped folder looks like a file until it is read.
-    await file.slice(0, 1).arrayBuffer().catch(() => {
-      throw new Error("This cannot be read. If it is a folder, drop the files that are in it.");
-    });
-    if (!review) setReview((await request("reviews", { method: "POST" })).id);
-    await send(`reviews/${review}/files`, { method: "POST", parameters: { name: file.name }, body: file });
-    unsent = unsent.filter((other) => other !== entry);
-  } catch (error) {
-    Object.assign(entry, { state: "failed", error: error.message });
+  if (here.view !== "review") {
+    told = {};
+    return;
   }
-  await poll();
+  const source = named(here);
+  open(["all", "index"].includes(source) ? null : source);
+  const { id, status } = current;
+  const step = Object.hasOwn(STEPS, here.step) && id ? here.step : "records";
+  const records = JSON.stringify([id, status?.records, status?.busy, status?.files.length]);
+  const isReady = source === "index" || Boolean(status);
+  const [moved, grew] = [told.address !== addressOf(here), told.records !== records];
+  const arrived = moved || !told.isReady;
+  told = { address: addressOf(here), records, isReady };
+
+  byId("shelf").hidden = source !== "all";
+  byId("review-gone").hidden = !id || Boolean(status) || byId("review-error").hidden;
+  byId("uploads").hidden = source !== "all" && !(status && step === "records");
+  for (const name of ["duplicates", "screen", "flow"]) byId(name).hidden = !status || step !== name;
+  drawHeader(here, step);
+  drawFiles();
+  if (source === "all" && moved) drawShelf();
+  if (status && arrived) noteVisit(id, here);
+  if (step !== "records" || !(source === "index" || status?.records)) stopBrowsing();
+  if (isReady && (arrived || grew) && (step !== "records" || !status || status.records)) STEPS[step](here, { arrived });
+  bringCorrections(records);
 }
 
-function add(files) {
-  byId("source").value = "uploads";
-  notify("review-error");
-  for (const file of files) {
-    const entry = { name: file.name, state: "uploading" };
-    unsent.push(entry);
-    uploads = uploads.then(() => upload(file, entry));
-  }
-  draw();
-}
-
-function discard() {
-  if (status?.records && !confirm("Remove these records from the server? Your own files are not touched.")) return;
-  if (review) send(`reviews/${review}`, { method: "DELETE" }).catch((error) => notify("review-error", error.message));
-  setReview(null);
-  unsent = [];
-  draw();
-  byId("choose").focus();
-}
-
-export function startReview(info) {
-  limits = info.limits;
+export function startReview(given) {
+  info = given;
+  setIndex(info.index);
+  startFiles(info);
   startBrowse();
-  fill(
-    byId("source"),
-    info.index && element("option", { value: "index" }, info.index),
-    element("option", { value: "uploads", selected: Boolean(review) }, "Files that you upload"),
-  );
-  byId("sources").hidden = !info.index;
-  byId("source").onchange = draw;
-  byId("choose").onclick = () => byId("files").click();
-  byId("discard").onclick = discard;
-  byId("files").onchange = ({ target }) => {
-    add([...target.files]);
-    target.value = "";
+  startScreening();
+  startFlow();
+  onPlace(draw);
+  onStatus(draw);
+  byId("review-name").onchange = ({ target }) => {
+    change({ name: target.value }).catch((error) => notify("review-error", error.message));
   };
-  // Files may land anywhere: left to itself, the browser would leave the page to show them.
-  for (const name of ["dragover", "dragleave", "drop"]) {
-    addEventListener(name, (event) => {
-      if (!event.dataTransfer?.types.includes("Files")) return;
-      event.preventDefault();
-      byId("drop").classList.toggle("over", name === "dragover");
-      if (name !== "drop") return;
-      showTab("review");
-      add([...event.dataTransfer.files]);
-    });
-  }
-  poll();
+  byId("discard").onclick = async () => {
+    if (!(await removeReview(current.status))) return;
+    goTo({ view: "review", review: "all" }, { replace: true });
+    byId("choose").focus();
+  };
+  // Another window, or the command line, may have changed the review meanwhile.
+  document.addEventListener("visibilitychange", () => document.hidden || refresh());
 }

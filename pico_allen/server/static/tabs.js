@@ -1,11 +1,14 @@
-// The three views. The address's fragment names the open one, so Back and reloading work.
+// The three views. Each comes back at the place where it was left.
 import { arrowKeys, byId } from "./dom.js";
+import { goTo, onPlace, place } from "./place.js";
+import { thisTab } from "./storage.js";
 import { hideTooltip } from "./tooltip.js";
 
 let names = [];
 
-function draw() {
-  const open = names.find((name) => location.hash === `#/${name}`) ?? names[0];
+function draw(here) {
+  const open = names.includes(here.view) ? here.view : names[0];
+  thisTab.set(`place-${open}`, here);
   hideTooltip();
   for (const name of names) {
     byId(name).hidden = name !== open;
@@ -15,8 +18,7 @@ function draw() {
 }
 
 export function showTab(name) {
-  if (byId(name).hidden) history.pushState(null, "", `#/${name}`);
-  draw();
+  if (byId(name).hidden) goTo({ ...thisTab.get(`place-${name}`), view: name });
 }
 
 export function startTabs(available) {
@@ -27,6 +29,8 @@ export function startTabs(available) {
     for (const event of ["click", "focus"]) tab.addEventListener(event, () => showTab(name));
   }
   arrowKeys(names.map((name) => byId(`tab-${name}`)));
-  addEventListener("popstate", draw);
-  draw();
+  onPlace(draw);
 }
+
+/** Open the view that the address names, or else `first`. */
+export const openFirst = (first) => goTo(names.includes(place().view) ? place() : first, { replace: true });
