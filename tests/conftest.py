@@ -21,6 +21,16 @@ def pytest_configure():
         raise pytest.UsageError("upstream/unpacked is out of date: run python upstream/carry.py")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def data_folder(tmp_path_factory):
+    """Stands in for the user's data folder, so that no test touches anyone's real reviews."""
+    folder = tmp_path_factory.mktemp("data")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("platformdirs.user_data_path", lambda name, **_: folder / name)
+        patch.setenv("XDG_DATA_HOME", str(folder))
+        yield folder
+
+
 @pytest.fixture(scope="session")
 def fixtures():
     return ROOT / "fixtures"

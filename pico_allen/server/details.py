@@ -31,6 +31,11 @@ def details_of(document: Document) -> dict[str, Any]:
     }
 
 
+def without_matches(document: Document) -> Hit:
+    """A stored document, in the shape of a search's hit."""
+    return Hit(document.to_json(), 0.0, [], [], [], document.study)
+
+
 def described(hit: Hit, keywords: Keywords) -> dict[str, Any]:
     """A hit with its details, and where the keywords are in it."""
     document = hit.document

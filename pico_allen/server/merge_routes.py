@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Path, Query
 
-from pico_allen.record.document import Document
 from pico_allen.record.source import as_text
+from pico_allen.review.listings import Copy
 from pico_allen.server import review_schemas as shapes
 from pico_allen.server.schemas import refusals
 from pico_allen.server.shelf import Shelf
@@ -63,8 +63,8 @@ def merge_routes(shelf: Shelf) -> APIRouter:
     return router
 
 
-def _copy(copy: Any) -> shapes.Copy:
-    document = Document.from_json(copy.record)
+def _copy(copy: Copy) -> shapes.Copy:
+    document = copy.document
     fields = {head: as_text(getattr(document.citation, name)) for name, head in _HEADINGS.items()}
     known = {name: getattr(copy, name) for name in ("id", "study", "file", "position", "reason")}
     return shapes.Copy(**known, fields=fields | {"Abstract": document.abstract})

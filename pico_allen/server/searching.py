@@ -16,7 +16,7 @@ from pico_allen.formats import writers
 from pico_allen.review.index import Index
 from pico_allen.review.review import Review
 from pico_allen.server.bodies import answer
-from pico_allen.server.details import Keywords, described
+from pico_allen.server.details import Keywords, described, without_matches
 from pico_allen.server.refusals import about_the_file
 from pico_allen.server.schemas import Hits, YearCount, Years, refusals
 from pico_allen.server.shelf import Shelf
@@ -71,7 +71,8 @@ def search_routes(shelf: Shelf, scratch: Path, index_path: str | None) -> APIRou
             if wanted is not None:
                 hits = index.search(wanted, limit=limit, offset=offset)
             else:
-                hits = index.listing(limit=limit, offset=offset)
+                documents = index.documents(limit=limit, offset=offset)
+                hits = list(map(without_matches, documents))
             total, fields = index.count(wanted), index.fields
             if wider is not None and year:
                 more = index.count(_within(year, wider.query, index)) - total

@@ -19,7 +19,8 @@ from pico_allen.pipeline.ingest import ingest
 from pico_allen.record.annotator import Annotator
 from pico_allen.record.document import Document
 from pico_allen.record.reporter import Counts, Reporter
-from pico_allen.review.review import FileCounts, Review
+from pico_allen.review.listings import FileCounts
+from pico_allen.review.review import Review
 from pico_allen.server.inference import turns
 from pico_allen.server.refusals import GONE, log_fault
 from pico_allen.server.review_schemas import FileStatus
@@ -305,7 +306,10 @@ def _part_of(job: _Job, files: list[FileCounts]) -> FileCounts | None:
 
 
 def _reading_of(review: Review, file: FileCounts) -> _Reading:
-    return _Reading.model_validate_json(review.setting(f"reading {file.id}") or "{}")
+    if kept := review.setting(f"reading {file.id}"):
+        return _Reading.model_validate_json(kept)
+    # It was added by a command.
+    return _Reading(messages=list(file.messages), message_count=len(file.messages))
 
 
 def _counts_of(file: FileCounts) -> dict[str, int]:

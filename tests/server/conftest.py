@@ -1,7 +1,6 @@
 import os
 import re
 import shutil
-import tempfile
 import threading
 import time
 from contextlib import ExitStack, contextmanager
@@ -73,12 +72,12 @@ class RuleLabeller:
 
 
 @contextmanager
-def running(labeller=None, predictor=None, limits=None, **settings):
+def running(labeller=None, predictor=None, limits=None, port=0, **settings):
     """A client of a real server, which is on loopback whatever `host` its settings claim."""
     labeller = labeller or RuleLabeller()
     settings = Settings(limits=Limits(**limits or {}), **settings)
     server = make_server(make_app(labeller, settings, predictor=predictor))
-    with listen("127.0.0.1", 0) as listener:
+    with listen("127.0.0.1", port) as listener:
         address = address_of(listener)
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
@@ -112,16 +111,31 @@ def stack():
 
 
 @pytest.fixture
-def serve(stack, tmp_path, monkeypatch):
-    """Starts servers, whose temporary files go under `tmp_path / "server"`."""
+def serve(stack, tmp_path):
+    """Starts servers, which keep reviews in `tmp_path / "reviews"`. `client.stop()` stops one."""
 
     def start(*arguments, **settings):
-        (tmp_path / "server").mkdir(exist_ok=True)
-        with monkeypatch.context() as patch:
-            patch.setattr(tempfile, "tempdir", str(tmp_path / "server"))
-            return stack.enter_context(running(*arguments, **settings))
+        own = stack.enter_context(ExitStack())
+        settings = {"review_dir": str(tmp_path / "reviews")} | settings
+        client = own.enter_context(running(*arguments, **settings))
+        client.stop = own.close
+        return client
 
     return start
+
+
+@pytest.fixture
+def upload(until):
+    """Uploads files to a review, or to a new one, and gives its status once they are labelled."""
+
+    def send(client, files, review=None):
+        review = review or client.post("/reviews").json()["id"]
+        for name, data in files.items():
+            client.post(f"/reviews/{review}/files", params={"name": name}, content=data)
+        until(lambda: not client.get(f"/reviews/{review}").json()["busy"])
+        return client.get(f"/reviews/{review}").json()
+
+    return send
 
 
 @pytest.fixture(scope="session")
@@ -150,6 +164,16 @@ def export():
         ).encode()
 
     return make
+
+
+@pytest.fixture(scope="session")
+def lookalikes():
+    """Two records that may or may not be one study."""
+    return "".join(
+        f"TY  - JOUR\nTI  - Warm drinks for the sore throats of adults in winter\n"
+        f"AU  - Okafor, N.\nAU  - Lindqvist, B.\nPY  - {year}\nJO  - {journal}\nER  - \n\n"
+        for year, journal in ((2019, "Throat Meeting Abstracts"), (2020, "Winter Medicine"))
+    ).encode()
 
 
 @pytest.fixture(scope="session")
@@ -187,6 +211,14 @@ def visit(browser):
         page.goto(client.address + path)
         return page
 
+    open_page.context = context
     yield open_page
     context.close()
     assert faults == []
+
+
+@pytest.fixture
+def expect(browser):
+    from playwright.sync_api import expect
+
+    return expect

@@ -50,6 +50,8 @@ def start(monkeypatch, stack):
         (["--predictor", "mine"], "needs --archive-path"),
         (["--static-dir", "absent"], "absent: no such folder"),
         (["--index", "absent.db"], "absent.db: no such index"),
+        (["--review", __file__], "test_command.py: is not"),
+        (["--review-dir", __file__], "takes a folder"),
         (["--allow-host", "https://lab.example"], "bare name"),
     ],
 )
@@ -100,10 +102,10 @@ def test_a_shared_server_warns_unless_it_has_a_token(start, monkeypatch, capsys)
     assert "WARNING" not in capsys.readouterr().err
 
 
-def test_the_bundled_models_are_served_quietly_and_uploads_are_removed(tmp_path, export, until):
+def test_the_bundled_models_are_served_quietly_and_leave_no_temporary_files(tmp_path, export, until):
     command = [sys.executable, "-c", "from pico_allen.commands.main import run; run()"]
     with subprocess.Popen(
-        [*command, "serve", "-p", "0"],
+        [*command, "serve", "-p", "0", "--review-dir", str(tmp_path / "reviews")],
         env=os.environ | {"TMPDIR": str(tmp_path)},
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
@@ -125,4 +127,5 @@ def test_the_bundled_models_are_served_quietly_and_uploads_are_removed(tmp_path,
     assert (found["labels"][1], found["pico_labels"][1], hits["total"]) == ("RESULTS", "R", 2)
     assert "zinc" not in logs
     assert "Traceback" not in logs
-    assert list(tmp_path.glob("pico_allen-*")) == []
+    assert [*tmp_path.glob("pico_allen-*"), *tmp_path.glob("allennlp-*")] == []
+    assert [path.name for path in (tmp_path / "reviews").iterdir()] == [f"{review}.db"]

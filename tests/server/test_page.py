@@ -1,7 +1,7 @@
 """The page, in real Chromium."""
 
-import csv
 import json
+import re
 
 import pytest
 from pico_allen.search import Index
@@ -14,13 +14,6 @@ TRIAL = (
     "Perhaps we gave honey. RESULTS: Pain fell. Copyright © 2020 Example Press."
 )
 MARKUP = '<img src=x onerror="document.title=1"><b>bold</b> &amp;'
-
-
-@pytest.fixture
-def expect(browser):
-    from playwright.sync_api import expect
-
-    return expect
 
 
 def read(page, text, title=""):
@@ -50,27 +43,51 @@ def test_read(visit, client, expect):
     expect(page.locator("#read-error")).to_have_text("Paste some text first.")
     read(page, TRIAL, "Zinc for colds")
     assert texts(page, ".section h3") == ["Objective", "Methods", "Results", "No label"]
-    assert texts(page, ".element li") == [
-        *("40 adults with knee pain", "Zinc", "honey unsure · 50%", "knee pain", "Pain")
-    ]
-    assert "honey unsure · 50%" not in texts(page, ".element > ul li")
+    assert texts(page, "[data-column=Population] li") == ["40 adults with knee pain"]
+    assert texts(page, "[data-column='Sample size'] li") == ["40"]
+    page.hover("[data-column=Population] li")
+    lit = page.evaluate("[...CSS.highlights.get('fact')].join('')")
+    assert lit == "40 adults with knee pain"
     assert texts(page, ".sections .kind-P .kind-O") == ["knee pain"]
     assert texts(page, ".sentence.doubtful") == ["Perhaps we gave honey.unsure · 55%"]
     assert texts(page, ".phrase.doubtful[data-tags='I?']") == ["honey"]
-    expect(page.locator("#missing")).to_contain_text("Background or Conclusions")
+    expect(page.locator("#missing")).to_contain_text("reads as Conclusions.")
+    expect(page.locator("#missing")).to_be_in_viewport()
     page.hover(".sentence.doubtful")
     expect(page.locator("#tooltip")).to_contain_text("Methods55%")
     page.click("#read-copy")
     expect(page.locator("#toast")).to_contain_text("Copied")
     assert page.evaluate("navigator.clipboard.readText()").split("\n\n") == [
+        "Zinc for colds",
         "OBJECTIVE: Our aim was to treat colds.",
         "METHODS: We enrolled 40 adults with knee pain. Perhaps we gave honey.",
         "RESULTS: Pain fell.",
         "Copyright © 2020 Example Press.",
     ]
-    page.click("#read-new")
-    page.click("text=Drug trial")
-    expect(page.locator("#read-abstract h2")).to_contain_text("Melatonin")
+    page.click("#read-edit")
+    for example in ("With headings", "Drug trial"):
+        page.click(f"text={example}")
+        page.click("#read-edit")
+    expect(page.locator("[name=title]")).to_have_value(re.compile("Melatonin"))
+    page.reload()
+    page.click("#read-form >> text=Back to your draft")
+    expect(page.locator("[name=abstract]")).to_have_value(TRIAL)
+
+    text = (
+        "Aims\n\nOur aim was relief.\n\nMaterials and methods: We gave zinc. Setting: A ward.\n"
+        "Main outcome measures: Days ill. Findings: Pain fell. Conclusion: Zinc helps.\n"
+        "Funding: None. Keywords: zinc; colds"
+    )
+    read(page, text)
+    expect(page.locator("#missing")).to_be_hidden()  # It lacks only a background.
+    page.click("#read-copy")
+    assert page.evaluate("navigator.clipboard.readText()").split("\n\n") == [
+        "OBJECTIVE: Aims Our aim was relief.",
+        "MATERIALS AND METHODS: We gave zinc. Setting: A ward. Main outcome measures: Days ill.",
+        "RESULTS: Findings: Pain fell.",
+        "CONCLUSION: Zinc helps.",
+        "Funding: None. Keywords: zinc; colds",
+    ]
 
 
 def test_markup_is_text_and_highlights_stay_aligned(visit, serve, expect):
@@ -87,58 +104,16 @@ def test_markup_is_text_and_highlights_stay_aligned(visit, serve, expect):
     page.fill("#query", "tea")
     page.press("#query", "Enter")
     expect(page.locator(".match")).to_have_text("tea")
-    page.fill("#keywords-include", "GAV*, ad, (")
-    assert texts(page, "#hits .keyword-include") == ["gave"]
+    page.fill("#keywords-include", "GAV*, ad, enrolling")
+    expect(page.locator("#hits .keyword-include")).to_have_text(["enrolled", "gave"])
     assert texts(page, ".hit .title") == [MARKUP]
-    assert page.locator("main img, main b, h1 *").count() == 0
+    page.click("#steps >> text=Screen")
+    page.fill("#reason", MARKUP)
+    page.click("#exclude")
+    page.click("#steps >> text=Flow diagram")
+    expect(page.locator("#flow-counts")).to_contain_text(f"Excluded1{MARKUP}1")
+    assert page.locator("main img:not(#diagram), main b, h1 *").count() == 0
     assert page.title() == MARKUP
-
-
-def test_review(visit, serve, export, expect):
-    client = serve()
-    page = visit(client)
-    client.labeller.gate.clear()
-    dropped = page.evaluate_handle(
-        """(text) => {
-            const data = new DataTransfer();
-            data.items.add(new File([text], "search.ris"));
-            data.items.add(new File([], "empty.ris"));
-            return data;
-        }""",
-        export(range(13)).decode(),
-    )
-    page.dispatch_event("#drop", "drop", {"dataTransfer": dropped})
-    expect(page.locator("#file-list")).to_contain_text("Labelling 0 of 13 records")
-    client.labeller.gate.set()
-    expect(page.locator("#total")).to_have_text("13 records")
-    expect(page.locator("#file-list .error")).to_contain_text("empty.ris: ")
-    assert page.locator(".hit").count() == 10
-    page.click("#next")
-    expect(page.locator(".hit")).to_have_count(3)
-
-    page.fill("#query", "😀zinc AND (honey")
-    page.press("#query", "Enter")
-    expect(page.locator("#search-error mark")).to_have_text("(")
-    page.fill("#query", "objective:colds AND intervention:zinc")
-    page.press("#query", "Enter")
-    expect(page.locator("#total")).to_have_text("6 matching records")
-    assert texts(page, ".hit:first-child .match") == ["colds", "zinc"]
-    bars = [bar.get_attribute("aria-label") for bar in page.locator(".bars button").all()]
-    assert bars == ["2018: 2 records", "2019: 0 records", "2020: 2 records", "2021: 2 records"]
-    page.get_by_label("2020: 2 records").click()
-    expect(page.locator("#total")).to_have_text("2 matching records")
-    page.fill("#keywords-exclude", "we enrolled")
-    assert texts(page, "#hits .keyword-exclude") == ["We enrolled"] * 2
-    page.select_option("#format", "csv")
-    with download(page, "#download").open(encoding="utf-8-sig", newline="") as table:
-        assert [row["Population"] for row in csv.DictReader(table)] == ["21 adults", "27 adults"]
-
-    page.reload()
-    expect(page.locator("#total")).to_have_text("13 records")
-    page.once("dialog", lambda dialog: dialog.accept())
-    with page.expect_response(lambda response: response.status == 204):
-        page.click("#discard")
-    expect(page.locator("#browse")).to_be_hidden()
 
 
 def test_corrections_download_as_training_data(visit, client, expect):
@@ -149,7 +124,10 @@ def test_corrections_download_as_training_data(visit, client, expect):
     page.get_by_label("PICO of sentence 3").select_option("Outcome")
     page.click("#tab-read")
     assert texts(page, ".section h3")[0] == "Background"
-    expect(page.locator("#missing")).to_contain_text("Objective or Conclusions")
+    page.click("#read-edit")
+    read(page, f"Colds are common. {TRIAL.replace('honey', 'zinc')}")
+    expect(page.locator("#toast")).to_contain_text("1 correction went with")
+    assert texts(page, ".section:first-child .badge") == ["corrected"]
     page.click("#read-new")
     read(page, "Zinc helps.")
     page.click("#read-correct")
@@ -162,12 +140,14 @@ def test_corrections_download_as_training_data(visit, client, expect):
         return [[each and each[0] for each in abstract.labels] for abstract, _ in read_corpus(path)]
 
     assert labels("Role") == [
-        ["BACKGROUND", "METHODS", "METHODS", "RESULTS", None],
+        ["BACKGROUND", "BACKGROUND", "METHODS", "METHODS", "RESULTS", None],
         ["CONCLUSIONS"],
     ]
-    assert labels("PICO") == [["A", "P", "O", "R", None]]
-    page.get_by_label("Remove Our aim").click()
+    assert labels("PICO") == [["M", "A", "P", "I", "R", None]]
+    page.get_by_label("Remove Colds are").click()
     assert texts(page, "#correct-downloads button") == ["Download Role labels (1 abstract)"]
+    page.keyboard.press("Enter")  # Undo has the focus.
+    assert labels("PICO") == [["M", "A", "P", "I", "R", None]]
 
 
 def test_a_sentence_with_several_labels_is_shown_and_corrected(visit, serve, rule_labeller):
@@ -220,8 +200,8 @@ def test_the_keyboard_alone_is_enough(visit, client, expect):
     expect(page.locator("select.changed option:checked")).to_have_text("Results")
 
 
-def test_every_view_fits_a_phone(visit, serve, export):
-    page = visit(serve(), width=340)
+def test_read_and_correct_fit_a_phone(visit, client):
+    page = visit(client, width=340)
 
     def fits():
         return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
@@ -231,10 +211,6 @@ def test_every_view_fits_a_phone(visit, serve, export):
     assert fits()
     page.click("#read-correct")
     page.get_by_label("Role of sentence 1").select_option("Results")
-    assert fits()
-    page.click("#tab-review")
-    choose(page, f"{'long' * 30}.ris", export(range(3)))
-    page.wait_for_selector(".hit")
     assert fits()
 
 
@@ -278,7 +254,7 @@ def test_a_served_index_with_other_labels(visit, serve, rule_labeller, tmp_path,
     # The two sets of labels are never mixed in one file.
     assert texts(page, "#correct-downloads button") == ["Download Role labels (1 abstract)"] * 2
     page.click("#tab-review")
-    page.select_option("#source", "uploads")
+    page.click("text=All reviews")
     expect(page.locator("#browse")).to_be_hidden()
     expect(page.locator("#drop")).to_be_visible()
 

@@ -2,29 +2,20 @@ import csv
 import gzip
 import io
 import json
+import shutil
+import threading
 
 import pytest
 from pico_allen.search import Index
 
+from pico_allen.formats import readers
 from pico_allen.text.abstract import Abstract
 
 
-@pytest.fixture
-def upload(until):
-    """Uploads files to a new review, and gives its status once they are labelled."""
-
-    def send(client, files):
-        review = client.post("/reviews").json()["id"]
-        for name, data in files.items():
-            client.post(f"/reviews/{review}/files", params={"name": name}, content=data)
-        until(lambda: not client.get(f"/reviews/{review}").json()["busy"])
-        return client.get(f"/reviews/{review}").json()
-
-    return send
-
-
 def left_on_disk(tmp_path):
-    return [path.name for path in (tmp_path / "server").rglob("*") if path.is_file()]
+    """What the reviews' folder holds, apart from SQLite's own passing files."""
+    paths = (tmp_path / "reviews").rglob("*")
+    return [path.suffix for path in paths if not path.name.endswith(("-wal", "-shm"))]
 
 
 def test_exports_become_searchable_and_downloadable(serve, upload, export, tmp_path, until):
@@ -64,7 +55,7 @@ def test_exports_become_searchable_and_downloadable(serve, upload, export, tmp_p
     for route in ("/search", "/by_year", "/export"):
         refused = get(route, query="😀zinc AND (honey")
         assert (refused.status_code, refused.json()["position"]) == (422, 10)
-    until(lambda: left_on_disk(tmp_path) == ["index.db"])
+    until(lambda: left_on_disk(tmp_path) == [".db"])
 
 
 def test_problems_name_the_users_file_and_the_rest_go_on(serve, upload, export, tmp_path):
@@ -114,7 +105,7 @@ def test_upload_limits(serve, export, tmp_path):
     assert client.post(route, content=data * 3).status_code == 413
     assert client.post(route, content=iter([data] * 3)).status_code == 413
     assert client.post(route, files={"file": data}).status_code == 415
-    assert left_on_disk(tmp_path) == ["index.db"]
+    assert left_on_disk(tmp_path) == [".db"]
     assert client.post(route, content=data).status_code == 202
     assert client.post(route, content=data * 2).status_code == 429
     assert client.post(route, content=data).status_code == 202
@@ -138,13 +129,157 @@ def test_removing_a_review_stops_its_labelling(serve, export, tmp_path, until):
     assert sum(sizes) < 600
 
 
-def test_idle_reviews_expire_and_stopping_removes_the_rest(serve, stack, tmp_path):
+def test_removing_a_review_stops_a_reading_that_gives_no_records(
+    serve, tmp_path, until, monkeypatch
+):
+    entered, gate, pieces = threading.Event(), threading.Event(), []
+
+    def read_entries(chunks, reading):
+        for chunk in chunks:
+            pieces.append(chunk)
+            entered.set()
+            assert gate.wait(60)
+        return []
+
+    monkeypatch.setattr(readers, "read_entries", read_entries)
+    client = serve()
+    review = client.post("/reviews").json()["id"]
+    client.post(f"/reviews/{review}/files", content=b" " * 2**21)
+    assert entered.wait(60)
+    client.delete(f"/reviews/{review}")
+    gate.set()
+    until(lambda: not left_on_disk(tmp_path))
+    assert len(pieces) == 1
+
+
+def test_reviews_outlast_the_server_until_they_are_removed(serve, upload, export, tmp_path, until):
     client = serve(limits={"review_idle_seconds": 0})
-    first, second = (client.post("/reviews").json()["id"] for _ in range(2))
-    assert client.get(f"/reviews/{first}").status_code == 404
-    assert client.get(f"/reviews/{second}").status_code == 200
-    stack.close()
-    assert list((tmp_path / "server").iterdir()) == []
+    assert client.get("/reviews").json() == []
+    assert not (tmp_path / "reviews").exists()
+    files = {"a.ris": export([1, 2]).replace(b"zinc", b"5 \xb5g"), "empty.ris": b""}
+    route = f"/reviews/{upload(client, files)['id']}"
+    before = client.patch(route, json={"name": "Colds", "question": "Zinc?", "include": "zinc"})
+    client.stop()
+    client = serve()
+    [listed] = client.get("/reviews").json()
+    assert [listed[key] for key in ("name", "question", "records")] == ["Colds", "Zinc?", 2]
+    assert client.get(route).json() == before.json()
+    assert [file["message_count"] for file in before.json()["files"]] == [1, 0]
+    client.delete(route)
+    assert client.get("/reviews").json() == []
+    until(lambda: not left_on_disk(tmp_path))
+
+
+def test_reviews_go_to_the_users_data_folder(serve, data_folder):
+    review = serve(review_dir=None).post("/reviews").json()["id"]
+    assert (data_folder / "pico_allen/reviews" / f"{review}.db").is_file()
+
+
+def test_a_restart_goes_on_with_unfinished_uploads(serve, upload, export, tmp_path):
+    client = serve()
+    client.labeller.gate.clear()
+    review = client.post("/reviews").json()["id"]
+    for name, numbers in {"a.ris": range(70), "b.ris": [1, 99]}.items():
+        client.post(f"/reviews/{review}/files", params={"name": name}, content=export(numbers))
+    assert client.labeller.entered.wait(60)
+    disposition = client.get("/export", params={"review": review}).headers["content-disposition"]
+    assert "PARTIAL" in disposition
+    # A copy made now is what a kill would leave.
+    shutil.copytree(tmp_path / "reviews", tmp_path / "killed")
+    client.stop()
+    shutil.rmtree(tmp_path / "reviews")
+    (tmp_path / "killed").rename(tmp_path / "reviews")
+    status = upload(serve(), {}, review)
+    counts = [(file["name"], file["read"], file["new"]) for file in status["files"]]
+    assert counts == [("a.ris", 70, 70), ("b.ris", 2, 1)]
+    assert left_on_disk(tmp_path) == [".db"]
+
+
+def test_counts_add_up_and_one_file_can_be_taken_out(serve, upload, export):
+    client = serve()
+    files = {"a.ris": export([1, 2, 2]), "wrong.ris": export([2, 3, 4]), "c.ris": export([4, 5])}
+    status = upload(client, files | {"empty.ris": b""})
+
+    def table(status):
+        assert sum(file["new"] for file in status["files"]) == status["records"]
+        return [(file["read"], file["duplicates"], file["new"]) for file in status["files"]]
+
+    assert table(status) == [(3, 1, 2), (3, 1, 2), (2, 1, 1), (0, 0, 0)]
+    route = f"/reviews/{status['id']}/files"
+    for file in status["files"][1::2]:
+        after = client.delete(f"{route}/{file['id']}").json()
+        assert client.delete(f"{route}/{file['id']}").status_code == 404
+    assert table(after) == [(3, 1, 2), (2, 0, 2)]
+    again = upload(client, {"c.ris": files["c.ris"]}, status["id"])
+    assert table(again) == [(3, 1, 2), (2, 0, 2), (0, 0, 0)]
+    assert "already" in again["files"][2]["messages"][0]
+
+
+def test_a_file_can_be_taken_out_while_it_is_labelled(serve, upload, export, tmp_path):
+    client = serve()
+    client.labeller.gate.clear()
+    review = client.post("/reviews").json()["id"]
+    for name, numbers in {"wrong.ris": range(70), "b.ris": [98], "c.ris": [99]}.items():
+        sent = client.post(f"/reviews/{review}/files?name={name}", content=export(numbers))
+    assert client.labeller.entered.wait(60)
+    for file in sent.json()["files"][:2]:
+        client.delete(f"/reviews/{review}/files/{file['id']}")
+    client.labeller.gate.set()
+    status = upload(client, {}, review)
+    assert ([file["name"] for file in status["files"]], status["records"]) == (["c.ris"], 1)
+    assert [len(batch) for batch in client.labeller.batches] == [64, 1]
+    assert left_on_disk(tmp_path) == [".db"]
+
+
+def test_unknown_columns_are_offered_also_after_a_restart(serve, upload):
+    client = serve()
+    status = upload(client, {"mine.csv": b"Nom,Corps\nZinc,We gave zinc to adults. Pain fell.\n"})
+    [file] = status["files"]
+    assert (file["columns"], "--" in file["error"]) == (["Nom", "Corps"], False)
+    client.stop()
+    client, choice = serve(), {"abstract_column": "Corps", "title_column": "Nom"}
+    client.put(f"/reviews/{status['id']}/files/{file['id']}/columns", json=choice)
+    assert [file["new"] for file in upload(client, {}, status["id"])["files"]] == [1]
+    [hit] = client.get("/search", params={"review": status["id"]}).json()["hits"]
+    assert hit["record"]["title"] == "Zinc"
+
+
+def test_a_medline_file_that_is_cut_short_is_warned_of(serve, upload):
+    record = "PMID- {}\nTI  - Zinc.\nAB  - Pain fell in all.\nSO  - J Zinc. 2020;1:1.\n\n"
+    cut = (record.format(101) + record.format(102))[:-35]
+    [file] = upload(serve(), {"cut.nbib": cut.encode()})["files"]
+    assert "cut" in file["messages"][0].removeprefix("cut.nbib")
+
+
+def test_a_given_review_keeps_its_address_and_is_never_removed(serve, upload, export, tmp_path):
+    client = serve(review=str(tmp_path / "mine.db"))
+    review = client.get("/info").json()["review"]
+    upload(client, {"a.ris": export([1, 2])}, review)
+    assert client.delete(f"/reviews/{review}").status_code == 409
+    client.stop()
+    assert [path.name for path in tmp_path.iterdir()] == ["mine.db"]
+    client = serve(review=str(tmp_path / "mine.db"))
+    assert client.get(f"/reviews/{review}").json()["name"] == "mine"
+    assert client.get("/search?query=zinc").json()["total"] == 1
+
+
+def test_a_shared_server_lists_only_the_reviews_that_are_named(serve):
+    client = serve(allowed_hosts=("lab.example",))
+    mine, _ = (client.post("/reviews").json() for _ in range(2))
+    assert (client.get("/reviews").json(), mine["path"]) == ([], None)
+    listed = client.get("/reviews", params={"known": f"../x,{mine['id']}"}).json()
+    assert [each["id"] for each in listed] == [mine["id"]]
+
+
+def test_a_damaged_review_is_listed_and_can_be_removed(serve, tmp_path, until):
+    client = serve()
+    sound = client.post("/reviews").json()["id"]
+    (tmp_path / "reviews" / f"{'a' * 32}.db").write_text("not a review")
+    listed = {each["id"]: bool(each["error"]) for each in client.get("/reviews").json()}
+    assert listed == {sound: False, "a" * 32: True}
+    assert client.get(f"/reviews/{'a' * 32}").status_code == 409
+    client.delete(f"/reviews/{'a' * 32}")
+    until(lambda: left_on_disk(tmp_path) == [".db"])
 
 
 def test_the_served_index_is_searched_as_it_grows(serve, client, rule_labeller, tmp_path):

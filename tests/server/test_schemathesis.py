@@ -37,7 +37,9 @@ def test_generated_requests_get_only_documented_answers(serve, export, until, mo
         def check(case, die):
             if die < 3 and case.method != "DELETE":  # Mostly, get past the 404.
                 if "{review}" in case.path:
-                    case.path_parameters = {"review": review}
+                    case.path_parameters = {**case.path_parameters, "review": review}
+                    for key in {"study", "copy"} & case.path_parameters.keys():
+                        case.path_parameters[key] = die + 1
                 elif case.path in ("/search", "/by_year", "/export"):
                     case.query = {**(case.query or {}), "review": review}
             response = case.call_and_validate(base_url=client.address, checks=CHECKS)

@@ -27,13 +27,13 @@ function drawComparison(copies) {
   return element("table", { class: "comparison" }, element("tbody", {}, rows, places));
 }
 
-/** Do `action`, which returns its own undoing, and offer that. */
-async function act(list, done, action) {
+/** Do `action`, which returns its opposite, and offer that as `otherwise`. */
+async function act(list, done, action, otherwise) {
   if (busy) return;
   busy = true;
   try {
     const reverse = await action();
-    const undo = reverse && element("button", { class: "small", onclick: () => act(list, "Undone.", reverse) }, "Undo");
+    const undo = reverse && element("button", { class: "small", onclick: () => act(list, "Changed.", reverse) }, otherwise);
     notify("merge-done", element("span", { class: "spacer" }, done), undo);
     notify("merge-error");
   } catch (error) {
@@ -50,9 +50,10 @@ const merger = (study, other) => async () => void (await post("merges", { study,
 function drawPair({ first, second, reason }) {
   const settle = (same) => async () => {
     await post("unsure", { first: first.id, second: second.id, same });
-    return same ? async () => void (await post(`copies/${second.id}/separate`)) : null;
+    return same ? async () => void (await post(`copies/${second.id}/separate`)) : merger(first.study, second.study);
   };
-  const apart = () => act("unsure", "Kept as two studies.", settle(false));
+  const together = () => act("unsure", "Merged into one study.", settle(true), "Keep both instead");
+  const apart = () => act("unsure", "Kept as two studies.", settle(false), "Merge instead");
   return element(
     "article",
     { class: "card pair" },
@@ -61,7 +62,7 @@ function drawPair({ first, second, reason }) {
     element(
       "div",
       { class: "row" },
-      element("button", { onclick: () => act("unsure", "Merged into one study.", settle(true)) }, "Same study: merge"),
+      element("button", { onclick: together }, "Same study: merge"),
       element("button", { onclick: apart }, "Different: keep both"),
     ),
   );
@@ -73,7 +74,7 @@ function drawMerge([first, ...others]) {
     return merger(first.study, study);
   };
   const rows = others.map((copy) => {
-    const onclick = () => act("merges", "That copy is a study of its own again, to be screened.", separate(copy));
+    const onclick = () => act("merges", "That copy is a study of its own again, to be screened.", separate(copy), "Merge again");
     const button = element("button", { class: "small", onclick, "aria-label": `Undo merge of ${placeOf(copy)}` }, "Undo merge");
     const details = element("details", {}, element("summary", {}, `${placeOf(copy)}: ${copy.reason}`), drawComparison([first, copy]));
     return element("div", { class: "row tight copy" }, details, button);
