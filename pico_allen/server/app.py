@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import tempfile
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager
 from pathlib import Path
@@ -15,6 +14,7 @@ from fastapi_offline import FastAPIOffline
 from pico_allen import __version__
 from pico_allen.record.facts import COLUMNS, NOTICE, PHRASE_LABELS
 from pico_allen.record.schemes import SCHEMES, reading_order, spell_out
+from pico_allen.scratch import temporary_folder
 from pico_allen.server import schemas
 from pico_allen.server.details import details_of
 from pico_allen.server.guard import Guard, token_check
@@ -45,7 +45,7 @@ def make_app(labeller: Models, settings: Settings, *, predictor: Any = None) -> 
     inference = Inference(labeller, predictor, settings.limits)
     shelf = Shelf(inference, settings)
     cleanup = ExitStack()
-    scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="pico_allen-")))
+    scratch = cleanup.enter_context(temporary_folder())
 
     async def sweep() -> None:
         while True:
