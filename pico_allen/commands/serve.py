@@ -113,7 +113,9 @@ def _settings(args: argparse.Namespace) -> Settings:
     if args.index is not None:
         Index(args.index).close()
     if args.review_dir is not None and os.path.isfile(args.review_dir):
-        raise InputError("is a file; --review-dir takes a folder, and --review a file", args.review_dir)
+        raise InputError(
+            "is a file; --review-dir takes a folder, and --review a file", args.review_dir
+        )
     if args.review is not None:
         Review(args.review, create=True).close()
     return Settings(

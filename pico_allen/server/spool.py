@@ -35,7 +35,7 @@ class Spool:
     def uploads(self) -> list[Upload]:
         """What an earlier run left, in order of arrival."""
         found = []
-        for path in sorted(self.folder.glob("upload-*.json")):
+        for path in sorted(self.folder.glob("new-*.json")):
             with suppress(FileNotFoundError, ValidationError):
                 upload = Upload.model_validate_json(path.read_bytes())
                 found.append(upload.model_copy(update={"key": path.stem}))
@@ -48,7 +48,7 @@ class Spool:
     def take(self, received: Path, name: str) -> Upload:
         """Move a file in that has been received whole."""
         self._last_key = max(time.time_ns(), self._last_key + 1)
-        upload = Upload(key=f"upload-{self._last_key}", name=name, size=received.stat().st_size)
+        upload = Upload(key=f"new-{self._last_key}", name=name, size=received.stat().st_size)
         self.folder.mkdir(mode=0o700, exist_ok=True)
         try:
             shutil.move(received, self.bytes_of(upload))

@@ -137,7 +137,10 @@ class Uploads:
                 del rest[part.id]
             if not job.removed:
                 newer.append(_job_status(job, state, part))
-        return [*(_stored_status(file, readings[key]) for key, file in rest.items()), *newer], counts
+        return [
+            *(_stored_status(file, readings[key]) for key, file in rest.items()),
+            *newer,
+        ], counts
 
     def reserve(self, size: int) -> None:
         """Count `size` more bytes as waiting to be read, or with a negative `size`, fewer."""

@@ -102,7 +102,9 @@ def test_a_shared_server_warns_unless_it_has_a_token(start, monkeypatch, capsys)
     assert "WARNING" not in capsys.readouterr().err
 
 
-def test_the_bundled_models_are_served_quietly_and_leave_no_temporary_files(tmp_path, export, until):
+def test_the_bundled_models_are_served_quietly_and_leave_no_temporary_files(
+    tmp_path, export, until
+):
     command = [sys.executable, "-c", "from pico_allen.commands.main import run; run()"]
     with subprocess.Popen(
         [*command, "serve", "-p", "0", "--review-dir", str(tmp_path / "reviews")],

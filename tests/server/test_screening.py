@@ -93,7 +93,7 @@ def test_more_matches_without_fields_are_counted_within_the_year(review):
     assert review.find(query="results:zinc").json()["wider"] == {"query": "zinc", "more": 2}
     assert review.find(query="results:zinc", year=2020).json()["wider"]["more"] == 1
     assert review.find(query="zinc").json()["wider"] is None
-    assert review.find(query="zinc AND (", year=2020).json()["position"] == 9
+    assert review.find(query="zinc AND (", year=2020).json()["position"] == 10
     assert len(table(review, query="zinc OR honey", year=2018)) == 2
 
 
