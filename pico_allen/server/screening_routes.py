@@ -121,12 +121,15 @@ def _shown(record: dict[str, Any], review: Review) -> dict[str, Any]:
 def _progress(review: Review) -> shapes.Progress:
     made = list(review.decisions().values())
     own = (each.reason for each in made if each.reason and each.decision == "exclude")
+    reasons: dict[str, str] = {}
+    for reason in (*_USUAL_REASONS, *own):
+        reasons.setdefault(reason.casefold(), reason)
     counts = Counter(each.decision for each in made)
     return shapes.Progress(
         studies=len(review),
         decided={name: counts[name] for name in ("include", "maybe", "exclude")},
         found=[number for number, each in enumerate(made, 1) if each.decision == "include"],
-        reasons=list(dict.fromkeys([*_USUAL_REASONS, *own])),
+        reasons=list(reasons.values()),
     )
 
 

@@ -126,6 +126,8 @@ async function load({ quietly = false } = {}) {
 /** Show the records that the address asks for. Call it again when there are more. */
 export function browse(here, { arrived }) {
   const isFresh = arrived || byId("browse").hidden;
+  // Coming back to a search, the user wants its hits and not the list of files above them.
+  focusNext ||= byId("browse").hidden && arrived && Boolean(here.query);
   byId("browse").hidden = false;
   showKeywords();
   if (shown.review !== current.id) fill(byId("hits"));

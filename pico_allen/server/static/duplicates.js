@@ -20,7 +20,7 @@ function drawComparison(copies) {
     const distinct = new Set(values.filter(Boolean).map((value) => value.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "")));
     if (!distinct.size) return [];
     const cells = values.map((value) => element("td", { dir: "auto" }, element("div", { tabindex: value.length > 300 && 0 }, value || "–")));
-    const name = element("th", { scope: "row" }, heading, distinct.size > 1 && element("span", { class: "muted" }, " differs"));
+    const name = element("th", { scope: "row" }, heading, distinct.size > 1 && element("span", { class: "muted" }, " ≠"));
     return element("tr", { class: distinct.size > 1 && "differs" }, name, cells);
   });
   const places = element("tr", {}, element("th", { scope: "row" }, "From"), copies.map((copy) => element("td", {}, placeOf(copy))));

@@ -13,28 +13,31 @@ import { drawPico, drawStructure, missingRoles } from "./summary.js";
 import { hideTooltip } from "./tooltip.js";
 
 const TEXT_FIELDS = ["abstract", "text", "sentences"];
+const MOST_DRAFTS = 20;
 
 const inputs = new Map();
 let study = null;
 let busy = false;
 // `labelled` is the record of the text in the form as it was last labelled, whose corrections
-// follow an edit. `isExample` holds until an example is edited. `draft` is a form that was put aside.
-let state = { labelled: null, isExample: false, draft: null };
+// follow an edit. `isExample` holds until an example is edited. `drafts` were put aside, the latest last.
+let state = { labelled: null, isExample: false, drafts: [] };
 
 const values = () => Object.fromEntries([...inputs].map(([name, { value }]) => [name, value]));
 
 function remember(changes) {
   state = { ...state, ...changes, values: values() };
   thisTab.set("read", state);
-  for (const button of document.querySelectorAll(".draft-back")) button.hidden = !state.draft;
+  for (const button of document.querySelectorAll(".draft-back")) button.hidden = !state.drafts.length;
 }
+
+/** What the user has written in the form, as a list of one draft or of none. */
+const ownText = () => (state.isExample || !Object.keys(filledIn()).length ? [] : [{ values: values(), labelled: state.labelled }]);
 
 /** Fill the form, putting aside whatever the user had written in it. */
 function replaceText(valueOf, changes = {}) {
-  const isOwn = !state.isExample && Object.keys(filledIn()).length > 0;
-  const draft = isOwn ? { values: values(), labelled: state.labelled } : "draft" in changes ? null : state.draft;
+  const drafts = [...state.drafts, ...ownText()].slice(-MOST_DRAFTS);
   for (const [name, input] of inputs) input.value = valueOf(name) ?? "";
-  remember({ labelled: null, isExample: false, ...changes, draft });
+  remember({ labelled: null, isExample: false, drafts, ...changes });
 }
 
 function drawField(name, at, names) {
@@ -136,8 +139,8 @@ export function startRead(info) {
   };
   for (const button of document.querySelectorAll(".draft-back")) {
     button.onclick = () => {
-      const { values: kept, labelled } = state.draft;
-      replaceText((name) => kept[name], { labelled, draft: null });
+      const { values: kept, labelled } = state.drafts.at(-1);
+      replaceText((name) => kept[name], { labelled, drafts: [...ownText(), ...state.drafts.slice(0, -1)] });
       showForm(true);
     };
   }

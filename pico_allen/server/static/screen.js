@@ -20,6 +20,7 @@ let progress = null;
 // Counts every change, so that an answer that was asked for before one is known to be stale.
 let changes = 0;
 let fetching = null;
+let isWanted = false;
 let busy = false;
 // The note on each decision made here, to be had back when it is undone.
 const notes = new Map();
@@ -46,7 +47,7 @@ function drawProgress() {
 
 function drawEnd() {
   const link = (text, changed) => element("a", { href: addressOf({ view: "review", review, ...changed }) }, text);
-  if (current.status.busy) return element("p", { class: "lead" }, "More records are being labelled. They appear here as they come.");
+  if (current.status?.busy) return element("p", { class: "lead" }, "More records are being labelled. They appear here as they come.");
   if (!progress.studies) return element("p", { class: "lead" }, "There is nothing to screen yet. ", link("Add your search exports", {}), ".");
   const maybes = progress.decided.maybe && [link(`go back to the ${number(progress.decided.maybe)} marked maybe`, { query: "decision:maybe" }), ", or "];
   return [element("h3", { class: "title" }, "Every record has a decision"), element("p", { class: "lead" }, "Now ", maybes, link("see the flow diagram", { step: "flow" }), ".")];
@@ -77,17 +78,20 @@ function attend() {
 
 /** Ask for the present ranking. The record on show stays, so it never changes under the reader. */
 function rank() {
+  isWanted = true;
   fetching ??= (async () => {
     try {
-      let asked, answer;
-      do {
-        asked = changes;
+      while (isWanted) {
+        isWanted = false;
+        const asked = changes;
         await written();
-        answer = await request(`reviews/${review}/next`, { parameters: { count: AHEAD } });
-      } while (asked !== changes);
-      ({ progress, hits: queue } = answer);
-      drawProgress();
-      if (!shown && !place().study) show(queue[0]);
+        const answer = await request(`reviews/${review}/next`, { parameters: { count: AHEAD } });
+        isWanted ||= asked !== changes;
+        if (asked !== changes) continue;
+        ({ progress, hits: queue } = answer);
+        drawProgress();
+        if (!shown && !place().study) show(queue[0]);
+      }
     } catch (error) {
       notify("screen-error", error.message);
     } finally {
@@ -161,7 +165,6 @@ function undo() {
 }
 
 export async function showScreening(here, { arrived }) {
-  changes += 1;
   if (review !== current.id) {
     review = current.id;
     notes.clear();
@@ -169,6 +172,7 @@ export async function showScreening(here, { arrived }) {
     drawWait();
   }
   if (arrived) {
+    changes += 1;
     byId("question").value = current.status.question;
     // The record that was on show comes back as it now is, unless it has been decided since.
     const study = here.study ?? shown?.study;
