@@ -62,8 +62,9 @@ def screening_routes(shelf: Shelf) -> APIRouter:
     @router.put("/studies/{study}/labels", response_model=schemas.Hit)
     def correct_labels(review: str, study: StudyKey, given: shapes.LabelCorrection) -> Response:
         """Correct the sentences' labels. Searches and downloads follow."""
+        labels: Any = given.labels  # A multi-label model has a list for each sentence.
         with shelf.get(review).opened() as opened:
-            return answer(_shown(opened.correct_labels(study, given.key, given.labels), opened))
+            return answer(_shown(opened.correct_labels(study, given.key, labels), opened))
 
     @router.put("/studies/{study}/facts", response_model=schemas.Hit)
     def correct_fact(review: str, study: StudyKey, given: shapes.FactCorrection) -> Response:
@@ -144,8 +145,9 @@ def _bring(text: shapes.CorrectedText, review: Review) -> int | None:
     query = " OR ".join(f'"{word}"' for word in sorted(words, key=len)[-16:])
     for hit in review.search(query, limit=30) if query else ():
         document = hit.document
-        if document.sentences == text.sentences:
-            for key, labels in text.labels.items():
+        if hit.study is not None and document.sentences == text.sentences:
+            corrected: dict[shapes.LabelKey, Any] = text.labels
+            for key, labels in corrected.items():
                 ours = getattr(document, key)
                 fits = ours and len(labels) == len(ours.labels)
                 fits = fits and SentenceLabels(labels, [], []).fits(ours)

@@ -10,6 +10,7 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from fastapi import HTTPException
 from pydantic import BaseModel
@@ -320,7 +321,7 @@ def _counts_of(file: FileCounts) -> dict[str, int]:
     return {"read": file.read, "skipped": file.skipped} | copies
 
 
-def _numbers(file: FileCounts | None) -> dict[str, int]:
+def _numbers(file: FileCounts | None) -> dict[str, Any]:
     names = ("read", "new", "duplicates", "withdrawn", "skipped")
     return {name: getattr(file, name, 0) for name in names}
 
