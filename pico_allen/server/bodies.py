@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterable
 from typing import Any
 
 from fastapi import HTTPException, Request, Response
+from fastapi.routing import APIRoute
 from pydantic import TypeAdapter
+from starlette.exceptions import HTTPException as StarletteException
 
 from pico_allen.errors import InputError
 from pico_allen.formats.readers.jsonl import MAX_DEPTH, parse_object
@@ -48,6 +50,30 @@ async def json_body(request: Request, limits: Limits) -> bytes:
     async for chunk in chunks_of(request, limits.body_bytes, limits):
         body += chunk
     return bytes(body)
+
+
+class LimitedRoute(APIRoute):
+    """A route whose JSON body is read within the limits. FastAPI would take one of any size."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def within_limits(request: Request) -> Response:
+            if self.body_field is None:
+                return await handle(request)
+            body = await json_body(request, request.app.state.limits)
+
+            async def again() -> dict[str, Any]:
+                return {"type": "http.request", "body": body}
+
+            try:
+                return await handle(Request(request.scope, again))
+            except StarletteException as error:
+                if error.status_code == 400:
+                    raise InputError("the body is not valid JSON in UTF-8") from None
+                raise
+
+        return within_limits
 
 
 def one_record(body: bytes) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Path, Query
 from pico_allen.record.source import as_text
 from pico_allen.review.listings import Copy
 from pico_allen.server import review_schemas as shapes
-from pico_allen.server.schemas import refusals
+from pico_allen.server.review_routes import review_router
 from pico_allen.server.shelf import Shelf
 
 Limit = Annotated[int, Query(ge=0, le=100)]
@@ -23,7 +23,7 @@ _HEADINGS = {
 
 def merge_routes(shelf: Shelf) -> APIRouter:
     """The routes of a review's duplicates."""
-    router = APIRouter(prefix="/reviews/{review}", tags=["merge"], responses=refusals(404, 409))
+    router = review_router("merge")
 
     @router.get("/merges")
     def merges(review: str, limit: Limit = 20, offset: Offset = 0) -> shapes.Merges:

@@ -31,10 +31,19 @@ FileName = Annotated[
 ]
 
 
+def review_router(tag: str, path: str = "/{review}") -> APIRouter:
+    """An empty router for routes under `/reviews`."""
+    return APIRouter(
+        prefix=f"/reviews{path}",
+        tags=[tag],
+        route_class=bodies.LimitedRoute,
+        responses=refusals(404, 408, 409, 413, 415),
+    )
+
+
 def review_routes(shelf: Shelf, scratch: Path, limits: Limits) -> APIRouter:
     """The routes of reviews and their files. Uploads are received into `scratch`."""
-    router = APIRouter(prefix="/reviews", tags=["review"], responses=refusals(404, 409))
-    upload_refusals = refusals(408, 413, 415, 429)
+    router = review_router("review", "")
 
     @router.get("")
     def list_reviews(
@@ -91,7 +100,7 @@ def review_routes(shelf: Shelf, scratch: Path, limits: Limits) -> APIRouter:
             path.unlink(missing_ok=True)
 
     @router.post(
-        "/{review}/files", status_code=202, openapi_extra=FILE_BODY, responses=upload_refusals
+        "/{review}/files", status_code=202, openapi_extra=FILE_BODY, responses=refusals(429)
     )
     async def upload_file(request: Request, review: str, name: FileName = "upload") -> ReviewStatus:
         """Add an export, sent as the raw body. It is labelled in the background."""
@@ -125,7 +134,7 @@ def review_routes(shelf: Shelf, scratch: Path, limits: Limits) -> APIRouter:
         served.uploads.remove(file)
         return shelf.status(served)
 
-    @router.post("/{review}/decisions", openapi_extra=FILE_BODY, responses=upload_refusals)
+    @router.post("/{review}/decisions", openapi_extra=FILE_BODY)
     async def import_decisions(
         request: Request, review: str, name: FileName = "upload"
     ) -> Imported:

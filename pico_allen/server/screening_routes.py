@@ -18,6 +18,7 @@ from pico_allen.server import review_schemas as shapes
 from pico_allen.server import schemas
 from pico_allen.server.bodies import answer
 from pico_allen.server.details import Keywords, described
+from pico_allen.server.review_routes import review_router
 from pico_allen.server.shelf import Shelf
 
 StudyKey = Annotated[int, Path(ge=0, lt=2**63)]
@@ -29,9 +30,7 @@ _USUAL_REASONS = (
 
 def screening_routes(shelf: Shelf) -> APIRouter:
     """The routes of single studies, and of the decisions on them."""
-    router = APIRouter(
-        prefix="/reviews/{review}", tags=["screen"], responses=schemas.refusals(404, 409)
-    )
+    router = review_router("screen")
 
     @router.get("/next", response_model=shapes.Queue)
     def next_records(review: str, count: Annotated[int, Query(ge=0, le=100)] = 1) -> Response:

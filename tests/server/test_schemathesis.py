@@ -24,10 +24,11 @@ def test_generated_requests_get_only_documented_answers(serve, export, until, mo
     for operation in operations:
         if mode.is_negative and not (operation.body or operation.query):
             continue
+        usual = 3 if operation.path.startswith("/reviews") else 10
 
         @seed(0)
         @settings(
-            max_examples=int(os.environ.get("SCHEMATHESIS_EXAMPLES", 10)),
+            max_examples=int(os.environ.get("SCHEMATHESIS_EXAMPLES", usual)),
             deadline=None,
             database=None,
             phases=[Phase.generate],

@@ -51,18 +51,19 @@ def test_decisions_are_in_the_file_and_in_every_count(review):
     assert review.get("/flow").json() == flow
 
 
-@pytest.mark.parametrize(
-    ("route", "body", "status"),
-    [
+def test_bad_changes_are_refused(review):
+    for route, body, status in [
+        ("/studies/1/decision", {"decision": "include", "note": "a" * 2**22}, 413),
         ("/studies/99/decision", {"decision": "include"}, 404),
         ("/studies/1/decision", {"decision": "perhaps"}, 422),
         ("/studies/1/labels", {"key": "labels", "labels": ["METHODS"]}, 422),
         ("/studies/1/facts", {"kind": "notice", "text": ""}, 422),
-    ],
-)
-def test_bad_changes_are_refused(review, route, body, status):
-    refused = review.put(route, json=body)
-    assert (refused.status_code, review.path in refused.text) == (status, False)
+    ]:
+        refused = review.put(route, json=body)
+        assert (refused.status_code, review.path in refused.text) == (status, False)
+    headers = {"Content-Type": "application/json"}
+    for body in (b"\xff", b"[" * 100_000, b'{"decision": null, "note": "\\ud800"}'):
+        assert review.put("/studies/1/decision", content=body, headers=headers).status_code == 422
 
 
 def test_corrections_count_in_searches_and_downloads(review):
