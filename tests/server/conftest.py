@@ -171,8 +171,8 @@ def lookalikes():
     """Two records that may or may not be one study."""
     return "".join(
         f"TY  - JOUR\nTI  - Warm drinks for the sore throats of adults in winter\n"
-        f"AU  - Okafor, N.\nAU  - Lindqvist, B.\nPY  - {year}\nJO  - {journal}\nER  - \n\n"
-        for year, journal in ((2019, "Throat Meeting Abstracts"), (2020, "Winter Medicine"))
+        f"AU  - Okafor, N.\nAU  - Lindqvist, B.\nPY  - 2020\nJO  - {journal}\nER  - \n\n"
+        for journal in ("Thorax", "Chest")
     ).encode()
 
 

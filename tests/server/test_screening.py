@@ -109,7 +109,7 @@ def test_merges_are_undone_and_pairs_settled(review, upload, lookalikes):
     route, review.base_url = str(review.base_url), review.address
     assert upload(review, {"c.ris": lookalikes}, review.id)["unsure"] == 1
     [pair] = review.get(f"{route}unsure").json()["pairs"]
-    assert [pair[key]["fields"]["Year"] for key in ("first", "second")] == ["2019", "2020"]
+    assert [pair[key]["fields"]["Journal"] for key in ("first", "second")] == ["Thorax", "Chest"]
     copies = {key: pair[key]["id"] for key in ("first", "second")}
     review.post(f"{route}unsure", json=copies | {"same": True})
     flow = review.get(f"{route}flow").json()
