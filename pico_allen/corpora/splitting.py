@@ -16,7 +16,8 @@ def split(abstracts: Sequence[Abstract], shares: Mapping[str, float]) -> dict[st
     "train", and a part of about each of `shares`, such as `{"dev": 0.1}`.
 
     An abstract's part depends on its own text, so adding to a corpus moves nothing. Copies of an
-    abstract follow the first. Where a part would be empty, it takes one from the largest.
+    abstract follow the first. Only a tiny corpus is evened out: no part stays empty, or
+    outgrows a "train" that was meant to be larger.
     """
     names = ["train", *(name for name, share in shares.items() if share > 0)]
     groups = _copies(abstracts)
@@ -28,6 +29,10 @@ def split(abstracts: Sequence[Abstract], shares: Mapping[str, float]) -> dict[st
                 chosen = name
             rest -= shares[name]
         parts[chosen].append(group)
+    for name in names[1:]:
+        while len(parts[name]) > len(parts["train"]) and shares[name] < 1 - sum(shares.values()):
+            parts[name].sort(key=lambda group: _position(group[0]))
+            parts["train"].append(parts[name].pop())
     for part in parts.values():
         largest = max(parts.values(), key=len)
         if not part and (len(largest) > 1 or (largest and part is parts["train"])):

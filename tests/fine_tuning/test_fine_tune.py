@@ -216,3 +216,5 @@ def test_the_split_is_stable_and_keeps_copies_together():
     assert [len(part) for part in split(abstracts[:3], {"dev": 0.01, "test": 0.01}).values()] == [
         1
     ] * 3
+    unlucky = split(many["dev"][:3], {"dev": 0.2})
+    assert (len(unlucky["train"]), len(unlucky["dev"])) == (2, 1)
