@@ -1,5 +1,6 @@
 """The field that holds an abstract's sentences."""
 
+import hashlib
 from collections.abc import Hashable
 from typing import Any
 
@@ -13,7 +14,7 @@ from pico_allen.dataset_readers.tokenizers import (
     WordPieceTokenizer,
     WordTokenizer,
 )
-from pico_allen.dataset_readers.vector_indexer import VectorIndexer
+from pico_allen.dataset_readers.vector_indexer import NAMESPACE, VectorIndexer
 
 
 class SentenceIndexer:
@@ -38,6 +39,13 @@ class SentenceIndexer:
         """Equal for two indexers only if they give the same ids whatever the vocabulary."""
         return (self.pieces, *self.token_indexers) if self.pieces else self
 
+    def signature_with(self, vocab: Vocabulary) -> Hashable:
+        """As `signature`, but models on the same word vectors have the same one too."""
+        if not self._only_vectors:
+            return self.signature
+        names = "\n".join(vocab.get_token_to_index_vocabulary(NAMESPACE))
+        return (hashlib.sha256(names.encode()).digest(), *self.token_indexers)
+
     def count(self, texts: list[str], counter: dict[str, dict[str, int]]) -> None:
         if self.pieces or self._only_vectors or not self.token_indexers:
             return
@@ -49,11 +57,11 @@ class SentenceIndexer:
     def index(
         self, texts: list[str], vocab: Vocabulary, known: dict[str, list[int]] | None = None
     ) -> IndexedSentences:
-        """`known` remembers sentences' word pieces for other indexers of the same `signature`."""
+        """`known` remembers sentences' ids for other indexers of the same signature."""
         if not self.token_indexers:
             return IndexedSentences(texts, [], {})
+        known = {} if known is None else known
         if self.pieces:
-            known = {} if known is None else known
             ids = [
                 known.get(text) or known.setdefault(text, self.pieces.ids(text)) for text in texts
             ]
@@ -61,7 +69,7 @@ class SentenceIndexer:
             return IndexedSentences(texts, list(map(len, ids)), {name: {"tokens": ids}})
         if self._only_vectors:
             ((name, indexer),) = self.token_indexers.items()
-            ids = [indexer.ids(text, vocab) for text in texts]
+            ids = [known.get(t) or known.setdefault(t, indexer.ids(t, vocab)) for t in texts]
             return IndexedSentences(texts, list(map(len, ids)), {name: {"tokens": ids}})
         lengths = []
         rows: dict[str, dict[str, list]] = {name: {} for name in self.token_indexers}

@@ -1,7 +1,7 @@
 """Words as rows of a pretrained table, known or not."""
 
-from collections.abc import Iterable
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from allennlp.common.checks import ConfigurationError
@@ -41,18 +41,20 @@ class VectorIndexer(TokenIndexer):
 
     def ids(self, text: str, vocabulary: Vocabulary) -> list[int]:
         """The ids of the tokenizer "words", with no `Token` objects. Blank text is a full stop."""
-        return self._ids(WORD.findall(text) or ".", vocabulary)
+        self._prepare(vocabulary)
+        return list(chain.from_iterable(map(self._of_run.__getitem__, text.split() or ".")))
 
-    def _ids(self, words: Iterable[str], vocabulary: Vocabulary) -> list[int]:
+    def _prepare(self, vocabulary: Vocabulary) -> None:
         rows = vocabulary.get_token_to_index_vocabulary(NAMESPACE)
         if rows is not self._rows:
             if len(rows) <= _UNKNOWN + 1:
                 raise ConfigurationError(
                     'the token indexer "pretrained_vectors" needs the embedder of that name'
                 )
-            self._memo = Memo(partial(_id_of, rows, Speller(rows)))
+            self._id_of = id_of = partial(_id_of, rows, Speller(rows))
+            # A run is the text between two spaces, such as "(n=40),".
+            self._of_run = Memo(lambda run: tuple(map(id_of, WORD.findall(run))))
             self._rows = rows
-        return list(map(self._memo.__getitem__, words))
 
     @overrides
     def count_vocab_items(self, token: Token, counter: dict[str, dict[str, int]]) -> None:
@@ -60,7 +62,8 @@ class VectorIndexer(TokenIndexer):
 
     @overrides(check_signature=False)
     def tokens_to_indices(self, tokens: list[Token], vocabulary: Vocabulary) -> dict[str, list]:
-        return {"tokens": self._ids((token.ensure_text() for token in tokens), vocabulary)}
+        self._prepare(vocabulary)
+        return {"tokens": [self._id_of(token.ensure_text()) for token in tokens]}
 
     @overrides(check_signature=False)
     def get_empty_token_list(self) -> dict[str, list]:

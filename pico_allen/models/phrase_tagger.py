@@ -10,7 +10,6 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.data import Vocabulary
 from allennlp.models import Model
 from allennlp.modules import InputVariationalDropout, Seq2SeqEncoder, TextFieldEmbedder
-from allennlp.nn.util import masked_mean
 from overrides import overrides
 from torch.nn import functional
 
@@ -59,6 +58,9 @@ class PhraseTagger(Model):
         differs from the layer that predicts.
     noun_phrases : `bool`, optional (default = `False`)
         Phrases are edged as the short-phrase corpora edge them: see `join_words`.
+    edge_threshold : `float`, optional
+        If given, a phrase extends over the words that reach this, and only its likeliest word
+        must reach its label's threshold. That gives whole phrases in place of fragments.
     initializer : `StartingWeights`, optional
     unmarked_labels : `list[str]`, optional
         Labels that the training data does not mark. The loss leaves them out, so a model that
@@ -84,6 +86,7 @@ class PhraseTagger(Model):
         extra_output_layers: int = 0,
         noun_phrases: bool = False,
         unmarked_labels: list[str] | None = None,
+        edge_threshold: float | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
@@ -109,6 +112,7 @@ class PhraseTagger(Model):
         if extra_output_layers:
             self.differences = torch.nn.Linear(hidden_dim, extra_output_layers * len(self.labels))
         self._noun_phrases = noun_phrases
+        self.edge_threshold = edge_threshold
         self._dropout = InputVariationalDropout(dropout)
         self._token_dropout = torch.nn.Dropout1d(token_dropout)
         self._metric = PhraseMetric(self.labels)
@@ -139,16 +143,17 @@ class PhraseTagger(Model):
                 padded[mask] = features[index].to(padded)
                 tokens = torch.cat([tokens, padded], dim=-1)
             states = drop(self.encoder(tokens, mask))
-            summaries.append(masked_mean(states, mask.unsqueeze(-1), dim=1))
+            shares = mask / lengths[index].unsqueeze(1)
+            summaries.append((shares.unsqueeze(1).to(states) @ states).squeeze(1))
             projected.append(self.from_token(states)[mask])
         # Shape: (batch_size, num_sentences, size)
         context = in_abstracts(torch.cat(summaries)[order], sentences)
         context = self.from_context(drop(self.contextualizer(context, sentences["mask"])))
 
-        hidden = torch.cat(projected) + context.flatten(0, 1).index_select(0, slots)
+        hidden = torch.cat(projected).add_(context.flatten(0, 1).index_select(0, slots))
         if clues and self.from_mentions is not None:
             mentions = self.from_mentions(clues.shared_states(hidden.relu()))
-            hidden = hidden + mentions.index_select(0, clues.words)
+            hidden.add_(mentions.index_select(0, clues.words))
         scores = self.decoder(hidden.relu_())
         if output_layers:
             owners = slots // sentences["mask"].size(1)
@@ -177,28 +182,35 @@ class PhraseTagger(Model):
         self, examples: Sequence[PhraseExample], scores: torch.Tensor
     ) -> list[list[tuple[Phrase, float]]]:
         """Each example's phrases in reading order, with the mean probability of their words."""
-        counts = numpy.array([w[2] for each in examples for words in each.words for w in words])
-        tokens = scores.sigmoid().cpu().numpy()
+        lines = [(at, line) for at, each in enumerate(examples) for line in each.lines]
+        words = [of_line for each in examples for of_line in each.words]
+        starts = numpy.cumsum([0, *map(len, words)])
         # Shape: (num_labels, total_words)
-        probabilities = numpy.add.reduceat(tokens, counts.cumsum() - counts).T / counts
-        floors = numpy.array([[min(self.thresholds[each], 0.5)] for each in self.labels])
-        chosen = probabilities >= floors
-        results = []
-        end = 0
-        for example in examples:
-            found = []
-            for line, words in zip(example.lines, example.words, strict=True):
-                start, end = end, end + len(words)
-                for label, picks, row in zip(self.labels, chosen, probabilities, strict=True):
-                    for first, last in join_words(
-                        line.text, words, picks[start:end].nonzero()[0], self._noun_phrases
-                    ):
-                        edges = line.given_span(words[first][0], words[last][1])
-                        within = row[start + first : start + last + 1].tolist()
-                        if (mean := sum(within) / len(within)) >= self.thresholds[label]:
-                            found.append((Phrase(label, *edges, line.in_title), mean))
-            results.append(sorted(found, key=lambda each: (each[0].start, each[0].end)))
-        return results
+        probabilities = scores.sigmoid().cpu().numpy().T
+        if starts[-1] < len(scores):
+            counts = numpy.array([word[2] for of_line in words for word in of_line])
+            probabilities = numpy.add.reduceat(probabilities, counts.cumsum() - counts, 1) / counts
+        found: list[list[tuple[Phrase, float]]] = [[] for _ in examples]
+        for label, row in zip(self.labels, probabilities, strict=True):
+            threshold = self.thresholds[label]
+            chosen = numpy.flatnonzero(row >= min(threshold, self.edge_threshold or 0.5))
+            edges = chosen.searchsorted(starts)
+            for index in numpy.flatnonzero(numpy.maximum.reduceat(row, starts[:-1]) >= threshold):
+                (owner, line), start = lines[index], starts[index]
+                picks = chosen[edges[index] : edges[index + 1]] - start
+                for first, last in join_words(line.text, words[index], picks, self._noun_phrases):
+                    within = row[start + first : start + last + 1].tolist()
+                    mean = sum(within) / len(within)
+                    if (max(within) if self.edge_threshold else mean) >= threshold:
+                        span = line.given_span(words[index][first][0], words[index][last][1])
+                        found[owner].append((Phrase(label, *span, line.in_title), mean))
+        rank = {label: index for index, label in enumerate(self.labels)}
+        return [
+            sorted(
+                each, key=lambda pair: (*pair[0][1:3], not pair[0].in_title, rank[pair[0].label])
+            )
+            for each in found
+        ]
 
     @overrides(check_signature=False)
     def forward(  # type: ignore[override]

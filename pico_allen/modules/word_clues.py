@@ -27,7 +27,8 @@ def _case_of(word: str) -> int:
     return _CASES.index("UPPER" if word.isupper() else "Initial" if word.istitle() else "miXed")
 
 
-_CASE_OF = Memo(_case_of)
+# For the text between two spaces, a byte for each of its words.
+_CASES_OF = Memo(lambda run: bytes(map(_case_of, WORD.findall(run))))
 
 
 class WordClues(NamedTuple):
@@ -42,8 +43,8 @@ class WordClues(NamedTuple):
     def of(cls, batch: SentenceBatch, slots: torch.Tensor) -> "WordClues":
         """`slots` says where each token's sentence lies in the flattened `batch["mask"]`."""
         texts = list(chain.from_iterable(batch["texts"]))
-        words = (WORD.findall(texts[index]) for index in batch["order"].argsort().tolist())
-        cases = numpy.fromiter(map(_CASE_OF.__getitem__, chain.from_iterable(words)), numpy.int64)
+        runs = " ".join([texts[index] for index in batch["order"].argsort().tolist()]).split()
+        cases = numpy.frombuffer(b"".join(map(_CASES_OF.__getitem__, runs)), "u1").astype("i8")
         if len(cases) != len(slots):
             raise ConfigurationError('word_clues needs the tokenizer "words"')
         ids = torch.cat(

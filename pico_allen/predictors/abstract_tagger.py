@@ -26,7 +26,7 @@ class AbstractTaggerPredictor(AbstractPredictor):
         self, abstracts: Sequence[Abstract], use_headings: bool, shared: SharedBatches
     ) -> list[SentenceLabels]:
         reader = self._dataset_reader
-        key = (reader.indexer.signature, reader.normalise)
+        key = (self._signature, reader.normalise)
         if key not in shared:
             shared[key] = list(
                 self._batches([reader.sentences_of(each) for each in abstracts], shared)

@@ -80,6 +80,11 @@ class AbstractPredictor(Predictor, Annotator):
         """The archive's name and checksum."""
         return None if self.archive is None else model_id(self.archive)
 
+    @cached_property
+    def _signature(self) -> Hashable:
+        """Equal for predictors that give the same text the same ids."""
+        return self._dataset_reader.indexer.signature_with(self._model.vocab)
+
     def inherits(self, *methods: str) -> bool:
         """Whether these methods are ours, and not a subclass's that may give JSON of its own."""
         return all(
@@ -131,7 +136,7 @@ class AbstractPredictor(Predictor, Annotator):
     ) -> Iterator[tuple[list[int], SentenceBatch]]:
         """Batch the abstracts that have sentences; yield each batch with its members' indices."""
         indexer = self._dataset_reader.indexer
-        known = shared.setdefault(indexer.signature, {})
+        known = shared.setdefault(self._signature, {})
         waiting = sorted(filter(texts.__getitem__, range(len(texts))), key=lambda i: -len(texts[i]))
         while waiting:
             size = max(1, _MOST_SLOTS // len(texts[waiting[0]]))

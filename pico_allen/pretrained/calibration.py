@@ -12,8 +12,6 @@ from pico_allen.models.phrase_tagger import PhraseTagger
 
 _TEMPERATURES = [round(0.05 * step, 2) for step in range(12, 51)]
 _THRESHOLDS = [round(0.05 * step, 2) for step in range(4, 19)]
-# Precision counts twice as much as recall: labels merged from a crowd's cover too many words.
-_BETA = 0.5
 
 
 @torch.no_grad()
@@ -41,14 +39,15 @@ def _for_sentences(model: AbstractTagger, tensors: dict[str, Any]) -> dict[str, 
 
 
 def _for_phrases(model: PhraseTagger, tensors: dict[str, Any]) -> dict[str, Any]:
-    """The likeliest temperature, then each label's threshold with the best F-score over tokens."""
+    """The likeliest temperature, then each label's threshold with the best F1 over tokens."""
     scores = model.token_scores(tensors["sentences"])
     gold = torch.from_numpy(numpy.concatenate([e.targets for e in tensors["example"].examples]))
     cross_entropy = torch.nn.functional.binary_cross_entropy_with_logits
     temperature = min(_TEMPERATURES, key=lambda t: cross_entropy(scores / t, gold.float()).item())
+    if model.edge_threshold:  # Its thresholds are for phrases, and not for tokens.
+        return {"temperature": temperature}
     # Shape: (num_thresholds, total_tokens, num_labels)
     chosen = (scores / temperature).sigmoid() >= torch.tensor(_THRESHOLDS).view(-1, 1, 1)
-    weighted = (chosen.sum(dim=1) + _BETA**2 * gold.sum(dim=0)).clamp(min=1)
-    f_score = (1 + _BETA**2) * (chosen & gold).sum(dim=1) / weighted
+    f_score = 2 * (chosen & gold).sum(dim=1) / (chosen.sum(dim=1) + gold.sum(dim=0)).clamp(min=1)
     best = [_THRESHOLDS[index] for index in f_score.argmax(dim=0).tolist()]
     return {"temperature": temperature, "thresholds": dict(zip(model.labels, best, strict=True))}

@@ -17,10 +17,12 @@ from pico_allen.pretrained.calibration import calibrate
 _STEPS_A_DEVIATION = 16
 _PLAIN_READERS = {
     "mixed": "abstracts",
-    "distillation": "abstracts",
     "mixed_phrases": "phrases",
+    "distillation": "abstracts",
     "phrase_distillation": "phrases",
 }
+# Of use only while it was trained. "differences" holds the weights of the extra output layers.
+_TRAINING_ONLY = ("initializer", "extra_output_layers", "differences")
 
 
 def pack(run: Path, target: Path) -> dict[str, Any]:
@@ -35,7 +37,7 @@ def pack(run: Path, target: Path) -> dict[str, Any]:
     reader = {key: value for key, value in config["dataset_reader"].items() if key in kept}
     kind = config["dataset_reader"]["type"]
     reader["type"] = _PLAIN_READERS.get(kind, kind)
-    model = {key: value for key, value in config["model"].items() if key != "initializer"}
+    model = {key: value for key, value in config["model"].items() if key not in _TRAINING_ONLY}
     portable = {"dataset_reader": reader, "model": model | settings}
     portable |= {key: config[key] for key in ("data_loader", "validation_data_loader", "trainer")}
 
@@ -45,7 +47,11 @@ def pack(run: Path, target: Path) -> dict[str, Any]:
         shutil.copytree(run / "vocabulary", folder / "vocabulary")
         shutil.copy(run / "meta.json", folder)
         (folder / provenance.NAME).write_text(json.dumps(provenance.of_run(run)), encoding="utf-8")
-        weights = {name: _shrunk(name, each) for name, each in trained.model.state_dict().items()}
+        weights = {
+            name: _shrunk(name, each)
+            for name, each in trained.model.state_dict().items()
+            if name.partition(".")[0] not in _TRAINING_ONLY
+        }
         torch.save(weights, folder / "best.th")
         archive_model(folder, archive_path=target)
     return settings
@@ -53,7 +59,7 @@ def pack(run: Path, target: Path) -> dict[str, Any]:
 
 def _shrunk(name: str, weight: torch.Tensor) -> torch.Tensor:
     """Half precision for matrices, and a coarse grid for the table. They load as full floats."""
-    if weight.dim() < 2:
+    if weight.dim() < 2 or not weight.is_floating_point():
         return weight
     if name.startswith("embedder."):
         step = 2 ** (weight.std() / _STEPS_A_DEVIATION).log2().floor()
