@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TypeVar
 
-from pico_allen.extraction.phrase_facts import PhraseFacts
-from pico_allen.extraction.study_facts import Design, SampleSize
+from pico_allen.extraction.study_facts import StudyFacts
 from pico_allen.record.annotator import Annotator
 from pico_allen.record.document import Document
 
 AnnotatorClass = TypeVar("AnnotatorClass", bound=type[Annotator])
 
-_ANNOTATORS: list[Annotator] = [Design(), SampleSize(), PhraseFacts()]
+_ANNOTATORS: list[Annotator] = [StudyFacts()]
 
 
 def register(annotator_class: AnnotatorClass) -> AnnotatorClass:

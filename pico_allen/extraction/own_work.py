@@ -14,6 +14,13 @@ _OTHERS_WORK = re.compile(
     r"|ha(?:s|ve) (?:not|never) (?:yet )?been|should be|there (?:is|are|has|have) (?:been )?no)\b"
 )
 _OWN_WORK = re.compile(r"\b(?:we|our|this|the (?:present|current)|the authors)\b")
+# `_OTHERS_WORK` is slow, and can match only a sentence that has one of these words.
+_OTHERS_WORDS = frozenset(
+    {"previous", "prior", "earlier", "recent", "future", "further", "larger", "another", "planned"}
+    | {"needed", "warranted", "required", "lacking", "underway", "has", "have", "should", "there"}
+)
+_OWN_WORDS = frozenset({"we", "our", "this", "present", "current", "authors"})
+_WORD = re.compile("[a-z]+")
 _ABOUT_OTHERS = ("background", "introduction", "conclusion")
 
 
@@ -22,17 +29,22 @@ def plain(text: str) -> str:
     return _DASHES.sub(" ", text.lower())
 
 
-def own_sentences(sentences: Sequence[str], roles: Sequence[str | None]) -> list[tuple[str, str]]:
+def is_own(text: str, role: str, words: Sequence[str] | None = None) -> bool:
     """
-    The sentences about this study, each with its role in lower case, or `""` if it has none.
+    Whether a `plain` sentence, whose role is in lower case, is about this study.
 
-    Background and conclusions count only where they say "we" or "this".
+    Background and conclusions count only where they say "we" or "this". A caller that has the
+    sentence's `words` already can pass them.
     """
-    found = []
-    for sentence, role in zip(sentences, roles or [None] * len(sentences), strict=False):
-        text, role = plain(sentence), (role or "").lower()
-        if (not role.startswith(_ABOUT_OTHERS) or _OWN_WORK.search(text)) and not (
-            _OTHERS_WORK.search(text)
-        ):
-            found.append((sentence, role))
-    return found
+    words = _WORD.findall(text) if words is None else words
+    if role.startswith(_ABOUT_OTHERS) and (
+        _OWN_WORDS.isdisjoint(words) or not _OWN_WORK.search(text)
+    ):
+        return False
+    return _OTHERS_WORDS.isdisjoint(words) or not _OTHERS_WORK.search(text)
+
+
+def own_sentences(sentences: Sequence[str], roles: Sequence[str | None]) -> list[tuple[str, str]]:
+    """The sentences about this study, each with its role in lower case, or `""` if it has none."""
+    names = [(role or "").lower() for role in roles or [None] * len(sentences)]
+    return [pair for pair in zip(sentences, names, strict=False) if is_own(plain(pair[0]), pair[1])]

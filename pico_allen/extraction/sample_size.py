@@ -14,6 +14,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from pico_allen.extraction.own_work import own_sentences
+from pico_allen.extraction.word_lists import any_of, word_set
 
 _SMALL = (
     "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
@@ -23,6 +24,7 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _VALUES = {word: value for value, word in enumerate(_SMALL.split(), 1)} | {
     word: 10 * value for value, word in enumerate(_TENS.split(), 2)
 }
+NUMBER_WORDS = frozenset({*_VALUES, "hundred", "thousand"})
 _WORD = "|".join([*_VALUES, "hundred", "thousand"])
 _IN_WORDS = re.compile(
     rf"\b(?:a (?=hundred|thousand))?(?:{_WORD})"
@@ -31,15 +33,18 @@ _IN_WORDS = re.compile(
 _THOUSANDS = re.compile(r"(?<![\d.,])\d{1,3}(?:,\d{3})+(?!\d)|(?<![\w.,-])\d{1,3}(?: \d{3})+(?!\d)")
 _SPACING = str.maketrans("\u2010\u2011\u2012\u2013\u00a0\u2009\u202f\n", "----    ")
 
-_PEOPLE = (
-    r"(?:(?:in|out|in-|out-)?patients|participants|subjects|volunteers|individuals|persons|people"
-    r"|adults|women|men|males|females|children|infants|neonates|newborns|babies|adolescents|boys"
-    r"|girls|youths?|teenagers|students|undergraduates|mothers|parents|smokers|survivors|veterans"
-    r"|residents|nurses|physicians|doctors|clinicians|practitioners|gps|providers|workers|pts"
-    r"|employees|athletes|players|caregivers|carers|respondents|recipients|parturients|cases"
-    r"|controls|donors|users|diabetics|hypertensives|asthmatics|schizophrenics|preschoolers"
-    r"|schoolchildren|pupils|professionals|pharmacists|surgeons|members|seniors|elders)"
+#: What abstracts call the people whom they count.
+PEOPLE = word_set(
+    "patients inpatients outpatients participants subjects volunteers individuals persons "
+    "people adults women men males females children infants neonates newborns babies "
+    "adolescents boys girls youth youths teenagers students undergraduates mothers parents "
+    "smokers survivors veterans residents nurses physicians doctors clinicians practitioners "
+    "gps providers workers pts employees athletes players caregivers carers respondents "
+    "recipients parturients cases controls donors users diabetics hypertensives asthmatics "
+    "schizophrenics preschoolers schoolchildren pupils professionals pharmacists surgeons "
+    "members seniors elders"
 )
+_PEOPLE = f"(?:in-patients|out-patients|{any_of(PEOPLE)})"
 _NOT_A_MODIFIER = (
     r"(?:of|in|to|for|with|and|or|by|from|per|on|at|the|a|an|were|was|are|is|had|than|that|among"
     r"|after|before|when|while|between|versus|vs|as|all|both|more|fewer|additional|other|percent"
@@ -174,26 +179,15 @@ def sample_size(sentences: Sequence[str], roles: Sequence[str | None] = ()) -> i
     return size if is_sure and not rivals and size > 1 else None
 
 
-def find_number(size: int, sentence: str) -> tuple[int, int] | None:
-    """Where `sentence` first gives `size` as a count, in digits or in words."""
-    text = sentence.lower().translate(_SPACING)
-    if len(text) != len(sentence):  # Lower case is longer for a few letters, such as İ.
-        return None
-    digits = f"{size:,}".replace(",", "[, ]?")
-    found = re.search(rf"(?<![\w.,]){digits}(?![.,]?\w| ?%)", text) or next(
-        (words for words in _IN_WORDS.finditer(text) if _read_words(words[0]) == str(size)), None
-    )
-    return found.span() if found else None
-
-
 def _with_digits(sentence: str) -> str:
     """The sentence in lower case, with every whole number as plain digits."""
     text = sentence.lower().translate(_SPACING)
     text = _THOUSANDS.sub(lambda match: re.sub("[, ]", "", match[0]), text)
-    return _IN_WORDS.sub(lambda match: _read_words(match[0]), text)
+    return _IN_WORDS.sub(lambda match: read_words(match[0]), text)
 
 
-def _read_words(words: str) -> str:
+def read_words(words: str) -> str:
+    """A number in words as digits, or else the words as they came."""
     thousands = rest = 0
     for word in re.findall(rf"(?:{_WORD})(?!teen|ty)", words):
         if word == "thousand":

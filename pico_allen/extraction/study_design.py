@@ -11,6 +11,7 @@ import re
 from collections.abc import Sequence
 
 from pico_allen.extraction.own_work import own_sentences, plain
+from pico_allen.extraction.prose import Cue
 
 RANDOMISED_TRIAL = "Randomised trial"
 CLUSTER_TRIAL = "Cluster-randomised trial"
@@ -27,63 +28,88 @@ QUALITATIVE = "Qualitative study"
 CASE_SERIES = "Case series"
 CASE_REPORT = "Case report"
 ANIMAL = "Animal study"
+IN_VITRO = "In vitro study"
+DIAGNOSTIC = "Diagnostic accuracy study"
+#: A study of people with no intervention, of a kind that its abstract does not show.
+OBSERVATIONAL = "Observational study"
+
+RANDOMISED = frozenset({RANDOMISED_TRIAL, CLUSTER_TRIAL, CROSSOVER_TRIAL})
 
 #: Designs whose abstracts give no count of their own human participants that we can trust.
-WITHOUT_SAMPLE = frozenset({PROTOCOL, META_ANALYSIS, SYSTEMATIC_REVIEW, REVIEW, ANIMAL})
+WITHOUT_SAMPLE = frozenset({META_ANALYSIS, SYSTEMATIC_REVIEW, REVIEW, ANIMAL, IN_VITRO})
 
 # Every pattern below reads lower-case text in which hyphens are spaces.
-_PROTOCOL_TITLE = re.compile(
+_PROTOCOL_TITLE = Cue(
+    "protocol|rationale",
     r"\b(?:study|trial|review|research) protocol\b|(?:^|: )(?:a "
     r"|the )?protocol (?:for|of) (?:an?|the)\b"
     r"|\brationale,? (?:and )?(?:study )?design\b|\bdesign,? (?:and )?rationale\b"
-    r"|(?:: |: a |analysis |synthesis )protocol\W*$"
+    r"|(?:: |: a |analysis |synthesis )protocol\W*$",
 )
-_PROTOCOL = re.compile(
+_PROTOCOL = Cue(
+    "will |protocol d",
     r"\bwill (?:then )?be (?:randomi[sz]ed|randomly|recruited|enrolled|searched)\b"
     r"|\bend ?points will be\b"
     r"|\b(?:this|the present) protocol describes an? (?:\w+ )?(?:trial|study)"
-    r"|\bwe will (?:recruit|enroll?|randomi[sz]e|search|conduct)\b"
+    r"|\bwe will (?:recruit|enroll?|randomi[sz]e|search|conduct)\b",
 )
-_META_ANALYSIS = re.compile(r"\bmeta ?analy(?:sis|tic|[sz]ed)\b")
-_SYSTEMATIC = re.compile(
-    r"\bsystematic(?: literature)? (?:review|overview)\b|\bsystematically review"
+_META_ANALYSIS = Cue("meta", r"\bmeta ?analy(?:sis|tic|[sz]ed)\b")
+_SYSTEMATIC = Cue(
+    "systematic", r"\bsystematic(?: literature)? (?:review|overview)\b|\bsystematically review"
 )
-_NO_META_ANALYSIS = re.compile(
+_NO_META_ANALYSIS = Cue(
+    "meta",
     r"meta ?analysis (?:was|could) not|(?:preclud|prevent)\w+ (?:a |formal )*meta|\bno meta"
-    r"|reviews? and meta ?analysis \(prisma"
+    r"|reviews? and meta ?analysis \(prisma",
 )
-_OWN_REVIEW = re.compile(
+_OWN_REVIEW = Cue(
+    "systematic|meta|review was",
     r"(?:\bthis|\b(?:we|to) (?:conduct|perform|did|undert[oa]{1,2}ke?|carried out)(?:ed)? an?"
     r"|design:(?: a)?) (?:\w+ )?(?:systematic|meta ?analysis)"
-    r"|(?:review|meta ?analysis) was (?:conducted|performed|undertaken|carried out)"
+    r"|(?:review|meta ?analysis) was (?:conducted|performed|undertaken|carried out)",
 )
-_SEARCH = re.compile(
-    r"\b(?:medline|pubmed|embase|cinahl|psyc?h?info|cochrane|literature search|data sources:)"
+_SEARCH = Cue(
+    "medline|pubmed|embase|cinahl|info|cochrane|literature search|data sources",
+    r"\b(?:medline|pubmed|embase|cinahl|psyc?h?info|cochrane|literature search|data sources:)",
 )
-_REVIEW_TITLE = re.compile(
+_REVIEW_TITLE = Cue(
+    "view",
     r"(?:^|[:.?] |  )(?:an? )?(?:(?:narrative|literature|scoping|critical|brief|comprehensive) )?"
-    r"(?:review|overview)(?: of\b|\W*$)"
+    r"(?:review|overview)(?: of\b|\W*$)",
 )
-_REVIEW = re.compile(
+_REVIEW = Cue(
+    "review|overview",
     r"\b(?:this|the present) (?:(?:narrative|literature|scoping|brief"
     r"|short) )?(?:review|overview)\b"
-    r"|\bthis (?:article|paper|chapter) (?:\w+ly |will )?reviews?\b|\bwe (?:\w+ly )?review\b"
+    r"|\bthis (?:article|paper|chapter) (?:\w+ly |will )?reviews?\b|\bwe (?:\w+ly )?review\b",
 )
-_ANIMALS = re.compile(
-    r"\b(?:rats|mice|rabbits|dogs|pigs|piglets|swine|sheep|monkeys|hamsters|cats|cows|calves"
-    r"|horses|zebrafish|baboons|macaques|(?:rat|mouse|murine|rabbit|canine|porcine) model)\b"
+_ANIMAL_NAMES = (
+    "rats|mice|rabbits|dogs|pigs|piglets|swine|sheep|monkeys|hamsters|cats|cows|calves|horses"
+    "|zebrafish|baboons|macaques"
+)
+_ANIMALS = Cue(
+    f"{_ANIMAL_NAMES}|t model|e model",
+    rf"\b(?:{_ANIMAL_NAMES}|(?:rat|mouse|murine|rabbit|canine|porcine) model)\b",
+)
+# A cohort analysed as if it were a trial, or a study that only borrows a trial's words.
+_EMULATION = Cue(
+    "emulat|target trial|mimic",
+    r"\b(?:emulat|mimick?)\w* (?:\w+,? ){0,6}?(?:trials?|rcts?)\b|\btarget trials?\b"
+    r"|\b(?:trial|rct) (?:emulation|was emulated)",
 )
 _PEOPLE = re.compile(
     r"\b(?:patients?|participants|subjects|volunteers|humans?|m[ae]n|wom[ae]n|children|people"
     r"|owners|adults|infants|students|veterinarians)\b"
 )
-_NON_RANDOMISED = re.compile(
+_NON_RANDOMISED = Cue(
+    "random|quasi|time series|before a|post|single arm",
     r"\b(?:(?:non|quasi|pseudo|un) ?randomi[sz]ed|quasi ?experiment(?:al)?|interrupted time series"
     r"|(?:before (?:and )?after|pre ?(?:test )?(?:and |/ ?)?post ?(?:test)?|single arm)"
     r",?(?: (?:intervention|cohort|controlled|observational|pilot"
-    r"|study))? (?:study|design|trial))\b"
+    r"|study))? (?:study|design|trial))\b",
 )
-_RANDOMISED = re.compile(
+_RANDOMISED = Cue(
+    "random|rct",
     r"\b(?<!through )(?<!\bno )randomi[sz]ed\b(?:[ ,/]+(?!(?:trials|studies|of"
     r"|from|in|by|for)\b)[\w:()]+){0,9}?"
     r"[ ,]+(?:trial|study|design|comparison|experiment|fashion|manner|investigation)\b"
@@ -91,33 +117,41 @@ _RANDOMISED = re.compile(
     r"|\brandomi[sz]ed (?:to|into)\b|\brandomly (?:assigned|allocated|divided|received?|treated)\b"
     r"|\brandomly (?:placed|distributed) (?:in)?to\b|\bin (?:a )?randomi[sz]ed order\b"
     r"|(?:\| |: )(?:an? )?randomi[sz]ed, (?:double blind|controlled)(?![^|]*(?:trials|studies))"
-    r"|\b(?:assigned|allocated|divided) (?:randomly|at random)\b|\bunderwent randomi[sz]ation\b"
+    r"|\b(?:assigned|allocated|divided) (?:randomly|at random)\b|\bunderwent randomi[sz]ation\b",
 )
-_NOT_RANDOMISED = re.compile(r"\b(?:not|non|mendelian) randoml?[yi]")
-_CLUSTER = re.compile(r"\b(?:cluster(?:ed)?,? (?:\w+,? )?randomi[sz]|randomi[sz]ed,? cluster)")
-_CROSSOVER = re.compile(
+_NOT_RANDOMISED = Cue("random", r"\b(?:not|non|mendelian) randoml?[yi]")
+_CLUSTER = Cue("cluster", r"\b(?:cluster(?:ed)?,? (?:\w+,? )?randomi[sz]|randomi[sz]ed,? cluster)")
+_CROSSOVER = Cue(
+    "cross|ed order|latin",
     r"\bcross ?over\b(?:,? \w+){0,4}? (?:trial|study|design|fashion|comparison|manner)\b"
     r"|\b(?:way|period|blind|controlled|randomi[sz]ed),? cross ?over\b|\brandomi[sz]ed order\b"
-    r"|\blatin square\b"
+    r"|\blatin square\b",
 )
 _OBSERVATIONAL = {
-    COHORT: re.compile(
+    COHORT: Cue(
+        "cohort",
         r"\bcohort (?:study|design|analysis)\b|\b(?:an?|this) (?:pro"
-        r"|retro)spective,? (?:\w+ )?cohort\b"
+        r"|retro)spective,? (?:\w+ )?cohort\b",
     ),
-    CASE_CONTROL: re.compile(r"\bcase control(?:led)?,? (?:\w+ )?(?:study|design|analysis)\b"),
-    CROSS_SECTIONAL: re.compile(
-        r"\bcross sectional(?:,? \w+){0,2}? (?:study|survey|design|analysis)\b"
+    CASE_CONTROL: Cue(
+        "case control", r"\bcase control(?:led)?,? (?:\w+ )?(?:study|design|analysis)\b"
     ),
-    QUALITATIVE: re.compile(
-        r"\bqualitative,? (?:(?!and )\w+ )?(?:study|design|investigation)\b|\bdesign: qualitative\b"
+    CROSS_SECTIONAL: Cue(
+        "cross sectional", r"\bcross sectional(?:,? \w+){0,2}? (?:study|survey|design|analysis)\b"
     ),
-    CASE_SERIES: re.compile(r"\bcase series\b"),
-    CASE_REPORT: re.compile(
+    QUALITATIVE: Cue(
+        "qualitative",
+        r"\bqualitative,? (?:(?!and )\w+ )?(?:study|design|investigation)\b"
+        r"|\bdesign: qualitative\b",
+    ),
+    CASE_SERIES: Cue("case series", r"\bcase series\b"),
+    CASE_REPORT: Cue(
+        "case|year old|month old",
         r"\b(?:a|this) case report\b|(?:^|[:.] )case report\b|\breport of a case\b"
         r"|\bwe (?:report|describe|present) (?:here )?(?:on )?(?:a|an|the) (?:\w+ )?"
-        r"(?:case of|\d+ (?:year|month) old)\b"
+        r"(?:case of|\d+ (?:year|month) old)\b",
     ),
+    DIAGNOSTIC: Cue("accuracy study", r"\b(?:diagnostic|test) accuracy study\b"),
 }
 
 
@@ -137,8 +171,12 @@ def study_design(
         Each sentence's role, spelled out. Background and conclusions tell of other studies, so
         they count only where they say "we" or "this".
     """
-    title = plain(title)
-    own = plain(" | ".join(text for text, _ in own_sentences(sentences, roles)))
+    own = " | ".join(text for text, _ in own_sentences(sentences, roles))
+    return stated_design(plain(title), plain(own), plain(" | ".join(sentences)))
+
+
+def stated_design(title: str, own: str, abstract: str) -> str | None:
+    """`study_design` of a `plain` title, own sentences and abstract, with " | " between them."""
     both = f"{title} | {own}"
 
     if _PROTOCOL_TITLE.search(title) or _PROTOCOL.search(own):
@@ -147,6 +185,8 @@ def study_design(
         return META_ANALYSIS
     if _SYSTEMATIC.search(title):
         return META_ANALYSIS if _review_kind(both) == META_ANALYSIS else SYSTEMATIC_REVIEW
+    if _EMULATION.search(both) and "simulat" not in both:
+        return COHORT
     stated_in_title = _primary_designs(title)
     if not stated_in_title:
         if _REVIEW_TITLE.search(title):
@@ -155,7 +195,7 @@ def study_design(
         if kind or _SEARCH.search(own):
             return kind
     if _ANIMALS.search(both):
-        if not _PEOPLE.search(plain(" | ".join([title, *sentences]))):
+        if not _PEOPLE.search(f"{title} | {abstract}"):
             return ANIMAL
         if _ANIMALS.search(title):
             return None if _PEOPLE.search(title) else ANIMAL
@@ -163,6 +203,8 @@ def study_design(
             return None
 
     designs = stated_in_title or _primary_designs(own)
+    if DIAGNOSTIC in designs:
+        designs -= {COHORT, CROSS_SECTIONAL, CASE_CONTROL}
     if designs and "qualitative" in title:
         designs.add(QUALITATIVE)
     if len(designs) != 1:
@@ -187,9 +229,9 @@ def _review_kind(text: str) -> str | None:
 
 def _primary_designs(text: str) -> set[str]:
     designs = {name for name, pattern in _OBSERVATIONAL.items() if pattern.search(text)}
-    if _NON_RANDOMISED.search(text):
+    for match in _NON_RANDOMISED.finditer(text):
         designs.add(NON_RANDOMISED)
-        text = _NON_RANDOMISED.sub("", text)
+        text = text.replace(match[0], "")
     # The pattern is slow, and few sentences could match it.
     text = " | ".join(
         ["", *(part for part in text.split(" | ") if "random" in part or "rct" in part)]

@@ -1,42 +1,57 @@
-"""A study's design and sample size, by rules."""
+"""The built-in facts, found in one pass because each informs the next."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pico_allen.extraction.own_work import own_sentences
-from pico_allen.extraction.sample_size import find_number, sample_size
-from pico_allen.extraction.study_design import WITHOUT_SAMPLE, study_design
+from pico_allen.extraction import study_design as names
+from pico_allen.extraction.design_facts import DesignJudge
+from pico_allen.extraction.effect import effect
+from pico_allen.extraction.follow_up import follow_up
+from pico_allen.extraction.phrase_facts import PhraseCells
+from pico_allen.extraction.primary_outcome import primary_outcome
+from pico_allen.extraction.prose import TOKEN, Prose
+from pico_allen.extraction.registration import registrations
+from pico_allen.extraction.size_facts import sizes
+from pico_allen.extraction.tidying import JOINING
 from pico_allen.record.annotator import FactAnnotator
 from pico_allen.record.document import Document
-from pico_allen.record.facts import DESIGN, SAMPLE_SIZE, Fact
-from pico_allen.record.schemes import spell_out
+from pico_allen.record.facts import DESIGN, Fact
+
+_TRIALS = names.RANDOMISED | {names.PROTOCOL}
+_NOTHING_GIVEN = {names.CASE_CONTROL, names.CROSS_SECTIONAL, names.DIAGNOSTIC, names.QUALITATIVE}
+_MAY_OBSERVE = {names.COHORT, names.OBSERVATIONAL, None}
+_ONE_GROUP = {names.CASE_REPORT, names.CASE_SERIES}
 
 
-class Design(FactAnnotator):
-    """The design that the study states."""
-
-    def find(self, document: Document) -> Iterator[Fact]:
-        if design := study_design(document.citation.title, document.sentences, _roles(document)):
-            yield Fact(DESIGN, design)
-
-
-class SampleSize(FactAnnotator):
-    """The number of people studied, for a design that has one."""
+class StudyFacts(FactAnnotator):
+    """Every built-in kind of fact except notices, which come with the export."""
 
     def find(self, document: Document) -> Iterator[Fact]:
-        if str(document.value_of(DESIGN)) in WITHOUT_SAMPLE:
-            return
-        sentences, roles = document.sentences, _roles(document)
-        if not (size := sample_size(sentences, roles)):
-            return
-        for sentence, role, (start, _) in zip(sentences, roles, document.offsets, strict=False):
-            if (span := find_number(size, sentence)) and own_sentences([sentence], [role]):
-                yield Fact(SAMPLE_SIZE, size, "rule", "abstract", start + span[0], start + span[1])
-                return
-        yield Fact(SAMPLE_SIZE, size)
+        prose = Prose.of(document)
+        judge, design = DesignJudge(prose), None
+        if any(fact.kind == DESIGN for fact in document.facts or ()):
+            design = str(document.value_of(DESIGN))
+        elif found := judge.design(document.citation.publication_types):
+            design = found.value
+            yield found
 
-
-def _roles(document: Document) -> list[str | None]:
-    labels = document.labels.best if document.labels else [None] * len(document.sentences)
-    return [label and spell_out(label) for label in labels]
+        size, arms = (None, []) if design in names.WITHOUT_SAMPLE else sizes(prose)
+        yield from filter(None, [size])
+        primary = next(primary_outcome(prose), None)
+        outcome = primary.value if primary else ""
+        if (phrases := document.phrases) is not None:
+            cells = PhraseCells(prose, phrases)
+            yield from cells.population()
+            least = 0.9 if design in _NOTHING_GIVEN else 0.3 if design in _MAY_OBSERVE else 0.0
+            yield from cells.treatments(
+                arms, design in _TRIALS, not least or judge.intervenes >= least
+            )
+            yield from cells.outcomes(outcome)
+            yield from cells.others()
+        if design not in _ONE_GROUP:
+            yield from (arm.fact() for arm in arms)
+        yield from filter(None, [primary])
+        yield from effect(prose, set(TOKEN.findall(outcome.lower())) - JOINING)
+        yield from follow_up(prose)
+        yield from registrations(prose)

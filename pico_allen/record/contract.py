@@ -9,6 +9,7 @@ from typing import Any
 from pico_allen.record.annotations import (
     ANNOTATION_KEYS,
     Annotation,
+    Mention,
     ModelId,
     Phrases,
     Segment,
@@ -18,8 +19,8 @@ from pico_allen.record.annotations import (
     read_mentions,
     read_segments,
 )
-from pico_allen.record.facts import Fact
-from pico_allen.record.schemes import PHRASES, SCHEMES
+from pico_allen.record.facts import PHRASE_LABELS, Fact
+from pico_allen.record.schemes import SCHEMES
 from pico_allen.record.source import as_text
 from pico_allen.text.segments import segments_of
 
@@ -29,7 +30,6 @@ Json = dict[str, Any]
 ORIGINS = "label_origins"
 
 _PHRASE_FIELDS = {"phrases": "abstract", "title_phrases": "title"}
-_PHRASE_LABELS = {label.field: label.name for label in PHRASES.labels}
 _BUNDLED = {scheme.key: scheme.name for scheme in SCHEMES}
 
 
@@ -73,11 +73,19 @@ def _phrases_are_edited(
         pairs = zip(record[key], phrases.within(_PHRASE_FIELDS[key]), strict=True)
         if any("probability" not in item or item.get("text") != each.text for item, each in pairs):
             return True
-    places = list(phrases.places)
-    return any(
-        (fact.field, fact.start, fact.end, _PHRASE_LABELS[fact.kind]) not in places
+    return not all(
+        any(_points_into(fact, mention) for mention in phrases.mentions)
         for fact in facts
-        if fact.origin == "model" and fact.kind in _PHRASE_LABELS
+        if fact.origin == "model" and fact.kind in PHRASE_LABELS
+    )
+
+
+def _points_into(fact: Fact, mention: Mention) -> bool:
+    """A fact may lack its phrase's "the", or have the bracket that its phrase left open."""
+    return (
+        (fact.field, PHRASE_LABELS[fact.kind]) == (mention.field, mention.label)
+        and isinstance(fact.start, int)
+        and mention.start <= fact.start < mention.end
     )
 
 

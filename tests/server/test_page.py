@@ -43,11 +43,11 @@ def test_read(visit, client, expect):
     expect(page.locator("#read-error")).to_have_text("Paste some text first.")
     read(page, TRIAL, "Zinc for colds")
     assert texts(page, ".section h3") == ["Objective", "Methods", "Results", "No label"]
-    assert texts(page, "[data-column=Population] li") == ["40 adults with knee pain"]
+    assert texts(page, "[data-column=Population] li") == ["adults with knee pain"]
     assert texts(page, "[data-column='Sample size'] li") == ["40"]
     page.hover("[data-column=Population] li")
     lit = page.evaluate("[...CSS.highlights.get('fact')].join('')")
-    assert lit == "40 adults with knee pain"
+    assert lit == "adults with knee pain"
     assert texts(page, ".sections .kind-P .kind-O") == ["knee pain"]
     assert texts(page, ".sentence.doubtful") == ["Perhaps we gave honey.unsure · 55%"]
     assert texts(page, ".phrase.doubtful[data-tags='I?']") == ["honey"]

@@ -14,6 +14,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import IO, NamedTuple
 
+from pico_allen.formats.own_table import LEGEND_HEADINGS
 from pico_allen.formats.readers.shared import workbook_cells
 from pico_allen.formats.readers.shared.header_rows import (
     HEADER_SEARCH,
@@ -79,7 +80,8 @@ def read_entries(chunks: Iterator[bytes], reading: Reading) -> Iterator[Entry]:
 
 
 def _is_our_appendix(sheet: _Sheet) -> bool:
-    return sheet.first_rows[0].cells[:3] == ["Evidence row", "Status", "Reason"]
+    cells = tuple(sheet.first_rows[0].cells)
+    return cells[:3] == ("Evidence row", "Status", "Reason") or cells[:4] == LEGEND_HEADINGS
 
 
 def _copy(chunks: Iterator[bytes], book: IO[bytes], reading: Reading) -> None:

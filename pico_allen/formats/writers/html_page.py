@@ -14,9 +14,11 @@ from pico_allen.formats.writers.shared.characters import printable
 from pico_allen.formats.writers.shared.evidence_row import ELEMENTS, evidence_row
 from pico_allen.record.annotations import Mention, Phrases
 from pico_allen.record.document import Document
+from pico_allen.record.facts import by_column
 from pico_allen.record.schemes import PHRASES, spell_out
 from pico_allen.text.highlights import highlight
 
+_SHOWN_ABOVE = ("Study design", "Sample size", "Flags")
 _HEAD = """<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -121,6 +123,13 @@ def _article(document: Document) -> Iterator[str]:
         facts.append(f'<span class="flag">{_escape(row["Flags"])}</span>')
     if facts:
         yield f'<p class="facts">{" ".join(facts)}</p>'
+
+    if cells := "".join(
+        f"<div><b>{_escape(column)}</b> {_escape(row[column])}</div>"
+        for column in by_column(document.facts or ())
+        if column not in _SHOWN_ABOVE and row.get(column)
+    ):
+        yield f'<div class="cells">{cells}</div>'
 
     yield "<dl>"
     offsets = document.offsets

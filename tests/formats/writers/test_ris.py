@@ -43,7 +43,7 @@ def test_a_record_from_a_table_reads_back_with_its_columns_and_our_findings(read
     assert fields["VL"] == ["1"]
     assert "Included: 1" in columns
     assert "[pico_allen] Sample size: 40" in findings
-    assert "[pico_allen] Intervention: green tea; water" in findings
+    assert "[pico_allen] Comparator: water" in findings
 
 
 def test_ris_keeps_its_own_tags_and_notes_do_not_pile_up(read_back, tmp_path):

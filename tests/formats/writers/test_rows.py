@@ -37,12 +37,12 @@ def test_the_row_of_a_combined_record(combined):
         "Link": "https://doi.org/10.1000/tea%3C1%3E",
         "Study design": "Randomised trial",
         "Sample size": 40,
-        "Population": "40 adults with gout",
-        "Intervention": "green tea; water",
-        "Comparator": "",
+        "Population": "adults with gout",
+        "Intervention": "green tea",
+        "Comparator": "water",
         "Arms": "",
         "Primary outcome": "",
-        "Outcome": "gout to; Pain",
+        "Outcome": "Pain; gout",
         "Effect": "",
         "Follow-up": "",
         "Registration": "",
@@ -68,18 +68,6 @@ def test_the_row_of_a_combined_record(combined):
         "Source file": "search.csv",
         "Source record": 1,
     }
-
-
-def test_phrases_come_without_repeats_and_the_surest_first(combined):
-    texts = ["and the", "vitamin A", "Vitamins D", "vitamin", "a vitamin  D.", "non-stick", "stick"]
-    title = "|".join(texts) + "|"
-    starts = [f"|{title}".index(f"|{text}|") for text in texts]
-    phrases = [
-        {"label": "I", "start": at, "end": at + len(text), "text": text, "probability": rank / 10}
-        for rank, (at, text) in enumerate(zip(starts, texts, strict=True))
-    ]
-    row = summarise(combined(title=title, phrases=[], title_phrases=phrases))
-    assert row["Intervention"] == "stick; non-stick; a vitamin D; vitamin A"
 
 
 def test_a_review_has_no_sample_size(combined):
@@ -121,7 +109,7 @@ def test_an_archive_has_columns_for_its_own_labels(table, plain_record):
 
 def test_a_phrase_model_has_no_role_columns(table, plain_record, combined):
     (row,) = table([plain_record() | {"phrases": combined()["phrases"]}])
-    assert row["Intervention"] == "green tea; water"
+    assert row["Intervention"] == "green tea"
     assert row["Population sentence"].startswith("We randomised")
     assert "Methods" not in row
 
@@ -130,7 +118,7 @@ def test_the_users_columns_are_kept_even_where_their_names_are_ours(table, combi
     first = combined({"Title": "Tea for gout", "population": "mine", "Include?": "007"})
     second = combined({"population (original)": "older", "Notes": ["a", "b"]}, score=0.5)
     one, two = table([first, second])
-    assert one["Population"] == "40 adults with gout"
+    assert one["Population"] == "adults with gout"
     assert one["population (original) (original)"] == "mine"
     assert (one["Include?"], two["Include?"]) == ("007", "")
     assert (two["population (original)"], two["Notes"], two["score"]) == ("older", "a; b", "0.5")
@@ -144,7 +132,7 @@ def test_xml_becomes_plain_columns(table, combined):
         for name in ("endnote-xml", "pubmed-xml")
     )
     assert (endnote["Article/Note"], endnote["Article/Note/@by"]) == ("a; b", "me")
-    assert list(pubmed.items())[-2:] == [("Source record", "1"), ("Volume", "3")]
+    assert (list(pubmed)[-2:], pubmed["Volume"]) == (["Checksums", "Volume"], "3")
 
 
 @pytest.mark.parametrize("name", ["van Author, Ann", "van Author AB", "Ann B. van Author"])
@@ -179,8 +167,26 @@ def test_the_workbook_is_ready_to_read(tmp_path, combined):
     sheet = openpyxl.load_workbook(path).active
     assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("C2", sheet.dimensions)
     assert sheet["B2"].alignment.wrap_text
-    assert sheet["C2"].hyperlink.target == "https://doi.org/10.1000/tea%3C1%3E"
-    assert sheet["E2"].value == 40
+    assert sheet["O2"].hyperlink.target == "https://doi.org/10.1000/tea%3C1%3E"
+    assert sheet["D2"].value == 40
+
+
+def test_the_workbook_shows_the_facts_and_explains_every_column(tmp_path, combined):
+    write([combined({"Mine": "kept"})], path := tmp_path / "table.xlsx")
+    sheet, legend = openpyxl.load_workbook(path)
+    headings = [cell.value for cell in sheet[1]]
+    folded = [each for each in sheet.column_dimensions.values() if each.hidden]
+    hidden = {number for each in folded for number in range(each.min, each.max + 1)}
+    assert [name for number, name in enumerate(headings, 1) if number not in hidden] == [
+        *("Study", "Title", "Study design", "Sample size", "Population", "Intervention"),
+        *("Comparator", "Arms", "Primary outcome", "Outcome", "Effect", "Follow-up"),
+        *("Registration", "Flags", "Link"),
+    ]
+    assert {each.outlineLevel for each in folded} == {1}
+    assert {*summarise(combined()), "Checksums", "Mine"} == set(headings)
+    explained = {row[0]: row[1:] for row in legend.values}
+    assert all(not explained[name][0].startswith("Another") for name in headings[:-1])
+    assert all("%" in explained[name][2] for name in headings[2:13])
 
 
 @pytest.mark.parametrize(
@@ -199,7 +205,7 @@ def test_rows_and_links_beyond_excels_limits_are_kept(tmp_path, combined, monkey
     monkeypatch.setattr(workbook, "LINKS_PER_SHEET", 1)
     write([combined(title=str(number)) for number in range(5)], path := tmp_path / "table.xlsx")
     book = openpyxl.load_workbook(path)
-    titles = [[cell.value for cell in sheet["B"]] for sheet in book]
+    titles = [[cell.value for cell in sheet["B"]] for sheet in book.worksheets[:-1]]
     assert titles == [["Title", "0", "1"], ["Title", "2", "3"], ["Title", "4"]]
-    assert book.active["C3"].value.startswith("https://")
-    assert book.active["C3"].hyperlink is None
+    assert book.active["O3"].value.startswith("https://")
+    assert book.active["O3"].hyperlink is None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
+from pico_allen.formats.own_table import CHECKSUMS, NO_CHECKSUMS, is_ours
 from pico_allen.formats.readers.shared import citations, trials
 from pico_allen.formats.readers.shared.cells import (
     is_answer,
@@ -177,6 +178,8 @@ class Columns:
         found = f"the columns are {name_list(self.header)}"
         if self._missing:
             raise reading.ask(f"no column is named {self._missing!r}; {found}", self._names(), line)
+        if is_ours(self.header) and CHECKSUMS not in self.header:
+            reading.warn(NO_CHECKSUMS, line)
         self.choose(rows, line)
         if self.roles.get("abstract") or self._is_registry:
             return

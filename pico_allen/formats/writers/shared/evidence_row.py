@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from urllib.parse import quote
 
+from pico_allen.formats.own_table import checksum
 from pico_allen.record.document import Document
 from pico_allen.record.facts import CELL, COLUMNS, NOTICE, NOTICES, PHRASE_LABELS, Fact
 from pico_allen.record.schemes import PHRASES, ROLES, Label, reading_order, spell_out
@@ -28,11 +30,16 @@ LEADING_COLUMNS = (
 CITATION_COLUMNS = ("Authors", "Year", "Journal", "Keywords", "DOI", "PMID", "ID", "Abstract")
 TRAILING_COLUMNS = ("Flags", "Citation", *CITATION_COLUMNS, "Source file", "Source record")
 
+#: A reader takes these into the citation and the source. Our other columns hold findings.
+NOT_FINDINGS = frozenset({"Title", *TRAILING_COLUMNS, *DECISION_COLUMNS})
+
 #: Matches the flags that a row is given, as against those that a person adds.
 OUR_FLAG = re.compile(
     "|".join(("No abstract|Not English|(?:Duplicate of|May repeat) record .*", *NOTICES))
 )
 
+# Stands for a replaced cell whose text was not kept.
+_UNKNOWN = "(corrected)"
 _DOI = re.compile(r"10\.\d{4,9}/\S+")
 _WEB_ADDRESS = re.compile(r"https?://[\w.-]+(?::\d+)?(?:[/?#][^\s\"<>\\]*)?", re.ASCII | re.I)
 _LINK_FIELDS: tuple[str, ...] = ("url", "ur", "link", "full text link", "links")
@@ -76,6 +83,36 @@ def evidence_row(document: Document) -> Row:
     return row
 
 
+def checksums(document: Document, row: Row) -> str:
+    """
+    The checksum of each finding in the document's row. A cell that a person wrote gets that of the
+    cell that it replaced, and so is seen to be theirs each time that the table is read.
+    """
+    theirs = {
+        fact.column: str(fact.details.get("replaces", ""))
+        for fact in document.facts or ()
+        if fact.origin == "user"
+    }
+    if document.is_corrected:
+        theirs = dict.fromkeys(_from_corrected_labels(document, row), "") | theirs
+    found = (
+        theirs[column] or checksum(column, _UNKNOWN) if column in theirs else checksum(column, cell)
+        for column, cell in row.items()
+        if column not in NOT_FINDINGS
+    )
+    return " ".join(found)
+
+
+def _from_corrected_labels(document: Document, row: Row) -> list[str]:
+    """The columns that show sentence labels which a person has corrected."""
+    columns: list[str] = []
+    if document.labels and document.labels.origin == "user":
+        columns += _role_cells(document, set())
+    if (labels := document.pico_labels or document.labels) and labels.origin == "user":
+        columns += _best_sentence_cells(document)
+    return [column for column in columns if column in row]
+
+
 def _fact_cells(document: Document) -> Row:
     """A column for each kind of fact. Several values are joined, and one number stays a number."""
     absent = _PHRASE_COLUMNS if document.phrases is None else ()
@@ -108,17 +145,21 @@ def _best_sentence(document: Document, element: Label, label: str | None) -> str
     """Of the sentences with the element's label, or else with its phrases, the most probable."""
     labels, blanks = document.pico_labels or document.labels, [None] * len(document.sentences)
     rows = (labels.best, labels.probabilities) if labels else (blanks, blanks)
-    phrases = document.phrases.within("abstract") if document.phrases else []
-    phrases = [phrase for phrase in phrases if phrase.label == element.name]
+    starts = [start for start, _ in document.offsets]
+    surest: dict[int, float] = {}
+    for phrase in document.phrases.mentions if document.phrases else ():
+        if phrase.label == element.name and phrase.field == "abstract":
+            index = bisect_right(starts, phrase.start) - 1
+            surest[index] = max(surest.get(index, 0.0), phrase.probability)
     best, best_rank = "", (False, 0.0)
-    for sentence, (start, end), given, chances in zip(
-        document.sentences, document.offsets, *rows, strict=False
+    for index, (sentence, given, chances) in enumerate(
+        zip(document.sentences, *rows, strict=False)
     ):
-        inside = [phrase.probability for phrase in phrases if start <= phrase.start < end]
         has_label = label is not None and given == label
-        score = (chances or {}).get(label or "", 0.0) + 0.1 * max(inside, default=0.0)
-        if (has_label or inside) and (has_label, score) > best_rank:
-            best, best_rank = sentence, (has_label, score)
+        if has_label or index in surest:
+            score = (chances or {}).get(label or "", 0.0) + 0.1 * surest.get(index, 0.0)
+            if (has_label, score) > best_rank:
+                best, best_rank = sentence, (has_label, score)
     return best
 
 

@@ -10,8 +10,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import IO, Any
 
+from pico_allen.formats.own_table import CHECKSUMS
 from pico_allen.formats.writers.shared.characters import printable
-from pico_allen.formats.writers.shared.evidence_row import evidence_row
+from pico_allen.formats.writers.shared.evidence_row import Row, checksums, evidence_row
 from pico_allen.record.document import Document
 from pico_allen.record.source import as_text
 
@@ -48,13 +49,13 @@ def evidence_table(
     Our columns come first. A user's column with the name of one of ours is left out if the two
     agree in every row, and is otherwise headed `NAME (original)`.
     """
-    our_columns = {key: Column(key, True) for key in evidence_row(Document({}))}
+    our_columns = {key: Column(key, True) for key in _our_cells(Document({}))}
     order = list(our_columns)
     their_columns: dict[str, Column] = {}
     count = 0
     with tempfile.TemporaryFile() as spool:
         for document in documents:
-            ours = {key: _cell(value) for key, value in evidence_row(document).items()}
+            ours = {key: _cell(value) for key, value in _our_cells(document).items()}
             theirs = {key: _cell(value) for key, value in _user_columns(document).items()}
             if len(their_columns) >= MAX_USER_COLUMNS:
                 new = [key for key in theirs if key not in their_columns or key == OTHER_FIELDS]
@@ -69,13 +70,20 @@ def evidence_table(
                 previous = key
             namesakes = {key.casefold(): str(cell) for key, cell in ours.items()}
             for key, cell in theirs.items():
-                column = their_columns.setdefault(key, Column(key, False))
-                _measure(column, cell)
-                column.differs |= str(cell) not in ("", namesakes.get(key.casefold()))
+                if (column := their_columns.get(key)) is None:
+                    column = their_columns[key] = Column(key, False)
+                if cell != "":
+                    _measure(column, cell)
+                    column.differs = column.differs or str(cell) != namesakes.get(key.casefold())
             pickle.dump((ours, theirs), spool)
             count += 1
         columns = _name_columns([our_columns[key] for key in order], their_columns.values())
         yield columns, _rows(spool, count, columns)
+
+
+def _our_cells(document: Document) -> Row:
+    row = evidence_row(document)
+    return row | {CHECKSUMS: checksums(document, row)}
 
 
 def _user_columns(document: Document) -> dict[str, Any]:
@@ -92,6 +100,8 @@ def _user_columns(document: Document) -> dict[str, Any]:
 
 def _cell(value: Any) -> Cell:
     """Numbers that a spreadsheet holds exactly stay numbers, and all else becomes text."""
+    if type(value) is str:
+        return printable(value)
     if type(value) in (int, float) and abs(value) < 10**15 and math.isfinite(value):
         return value
     return printable(as_text(value))

@@ -1,0 +1,143 @@
+"""The things that an abstract's phrases name, each with all its mentions."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from pico_allen.extraction.prose import Line, Prose
+from pico_allen.extraction.tidying import abbreviations, stems, tidy
+from pico_allen.record.annotations import Mention
+
+# "(HR)" after "heart rate", and asides such as "(n = 35)" or "(group A)".
+_ASIDE = re.compile(
+    r" ?[(\[](?:[\w+/-]*[A-Z][\w+/-]*"
+    r"|[^()\[\]]*(?:\b[nNpP] ?[=<>]|[gG]roup|[aA]rm\b)[^()\[\]]*)[)\]]"
+)
+_SHORT_FORM = re.compile(r" ?[(\[]([a-z]?[A-Z][\w+/-]{1,9})[)\];,]")
+#: An abstract has a few dozen phrases. Comparing each with each must not take minutes on a book.
+_MOST_THINGS = 60
+
+
+class Place(NamedTuple):
+    """A stretch of a line, the phrase model's probability for it or 0, and how it was found."""
+
+    line: Line
+    start: int
+    end: int
+    probability: float
+    way: str = "marked"
+
+    @property
+    def lower(self) -> str:
+        return self.line.lower[self.start : self.end]
+
+
+@dataclass(eq=False)
+class Thing:
+    """What some mentions name. Its `key` is their stems, with abbreviations spelled out."""
+
+    key: tuple[str, ...]
+    #: The place whose words are shown, which spells out any abbreviation.
+    shown: Place
+    places: list[Place] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.words = frozenset(self.key)
+
+    @property
+    def text(self) -> str:
+        """The words for its cell."""
+        line, start, end, *_ = self.shown
+        text = line.words(start, end)
+        return _ASIDE.sub("", text) or text if "(" in text or "[" in text else text
+
+    @property
+    def name(self) -> str:
+        """`text` as an arm's name: with the abbreviation or the "group" that identifies it."""
+        if self.key == ("control",):
+            is_group = any(x.line.lower.startswith(" group", x.end) for x in self.places)
+            return "control group" if is_group else self.text
+        short = _SHORT_FORM.match(self.shown.line.text, self.shown.end)
+        return f"{self.text} ({short[1]})" if short else self.text
+
+    @property
+    def probability(self) -> float:
+        return max(place.probability for place in self.places)
+
+    def repeats(self, other: Thing) -> bool:
+        """Whether one has all the words of the other."""
+        return self.words <= other.words or other.words <= self.words
+
+    def overlap(self, other: Thing) -> float:
+        """The share of the shorter one's words that the other has too."""
+        return len(self.words & other.words) / min(len(self.words), len(other.words))
+
+
+class Mentions:
+    """Finds a document's phrases in its prose, and gathers those that name one thing."""
+
+    def __init__(self, prose: Prose, mentions: Iterable[Mention]) -> None:
+        self._long_forms = {
+            short: (stems(long), Place(line, start, end, 0.0, "spelled"))
+            for short, (long, line, start, end) in abbreviations(prose.lines).items()
+        }
+        self._places: dict[str, list[Place]] = {}
+        starts = [line.start for line in prose.sentences]
+        for label, start, end, _, probability, where in mentions:
+            line = prose.title
+            if where != "title":
+                if not starts:
+                    continue
+                line = prose.sentences[max(bisect_right(starts, start) - 1, 0)]
+            place = Place(line, *line.own_span(start, end), probability)
+            self._places.setdefault(label, []).append(place)
+
+    @property
+    def labels(self) -> list[str]:
+        """The labels that have phrases."""
+        return list(self._places)
+
+    def places(self, label: str, lead: re.Pattern[str] | None = None) -> Iterator[Place]:
+        """A label's phrases, tidied, and without what `lead` matches at their start."""
+        for line, start, end, probability, _ in self._places.get(label, ()):
+            span = tidy(line, start, end)
+            if span and lead and (match := lead.match(line.lower, *span)):
+                span = tidy(line, match.end(), span[1])
+            if span:
+                yield Place(line, *span, probability)
+
+    def things(self, places: Iterable[Place]) -> list[Thing]:
+        """The things that `places` name, in the order of their first mentions."""
+        things: dict[tuple[str, ...], Thing] = {}
+        for place in places:
+            words, shown = stems(place.lower), place
+            key = self.spelled_out(words)
+            if key != words and (long := self._long_forms.get(" ".join(words))):
+                shown = long[1]._replace(probability=place.probability)
+            if key in things:
+                thing = things[key]
+                thing.places.append(place)
+                if _looks(shown, key) > _looks(thing.shown, key):
+                    thing.shown = shown
+            elif key and len(things) < _MOST_THINGS:
+                things[key] = Thing(key, shown, [place])
+        return list(things.values())
+
+    def spelled_out(self, words: tuple[str, ...]) -> tuple[str, ...]:
+        """Stems, with each abbreviation replaced by its long form, and no word twice."""
+        if whole := self._long_forms.get(" ".join(words)):
+            return whole[0]
+        if self._long_forms.keys().isdisjoint(words):
+            return words
+        parts = (self._long_forms[w][0] if w in self._long_forms else (w,) for w in words)
+        return tuple(dict.fromkeys(word for part in parts for word in part))
+
+
+def _looks(place: Place, key: tuple[str, ...]) -> tuple[bool, bool]:
+    """Spelled out is best, and then a mention without the capital of a title or first word."""
+    is_spelled = len(stems(place.lower)) >= len(key)
+    return is_spelled, place.line.field != "title" and place.line.text[place.start].islower()

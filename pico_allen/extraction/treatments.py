@@ -1,0 +1,136 @@
+"""Every stretch of an abstract that might name an intervention or a comparator."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from pico_allen.extraction.arms import Arm
+from pico_allen.extraction.mentions import Mentions, Place, Thing
+from pico_allen.extraction.prose import Line, Prose
+from pico_allen.extraction.sample_size import PEOPLE
+from pico_allen.extraction.tidying import JOINING, stems, tidy
+from pico_allen.extraction.word_lists import any_of, word_set
+
+CONTROL = ("control",)
+CONTROL_WORDS = word_set(
+    "placebo sham usual standard routine conventional wait waiting waitlist no control controls "
+    "vehicle saline"
+)
+_CARE = (
+    "care|treatment|therapy|practice|diet|advice|education|management|rehabilitation"
+    "|physiotherapy|information"
+)
+# Comparators that a phrase model passes over, since they are hardly things at all.
+_CONTROL = re.compile(
+    r"\b(?:placebo|sham|vehicle|(?:normal )?saline|(?:usual|standard|routine|conventional)(?: of)?"
+    rf"(?: medical| clinical)?[ -](?:{_CARE})|(?:care|treatment)[ -]as[ -]usual"
+    r"|wait(?:ing)?[ -]?list"
+    r"|no (?:further |additional )?(?:treatment|intervention)|(?:healthy |historical )?controls"
+    r"|(?:(?<=the )|(?<=\()|(?<= or )|(?<= a )|(?<=than )|(?<=with )|(?<= to )|(?<=and ))control"
+    r"(?! of)|control(?= (?:groups?|arms?|conditions?|subjects|patients|participants|\(n)\b))\b"
+)
+#: Words that name no treatment by themselves.
+_VAGUE = frozenset(
+    stems(
+        "intervention treatment therapy experimental study group arm active test two both other "
+        "same program programme drug dose trial first second third each training three four one "
+        "effect efficacy safety use different baseline those not without alone more less after "
+        f"mg kg ml day week month daily once twice receive received {' '.join(PEOPLE)}"
+    )
+) - {"control"}
+_NO_NAME = word_set(
+    "after before during among within into over under compared when while via using followed "
+    "receive received receiving group groups arm arms randomised randomized randomly n will did "
+    "does can may improve improves improved reduce reduces reduced showed resulted significantly "
+    "patients"
+)
+_ENDS_A_NAME = any_of(_NO_NAME | JOINING - {"a"})
+_NAME = rf"(?:(?!(?:{_ENDS_A_NAME})\b(?!-))[\w%+/'.-]*[\w%+](?: |\b)){{1,5}}"
+# A name after "versus" or "assigned to", or before "group".
+_BY_CUE = re.compile(
+    r"\b(?:versus|vs\.?|either|or|than(?: in| with)?|compar\w+(?: with| to| of)?|between"
+    r"|(?:randomi[sz]ed|assigned|allocated|superior) to|receiv\w+|(?:effects?|efficacy|impact"
+    rf"|effectiveness) of|underwent|undergo|treated with) (?=(?:the |an? )?({_NAME}))"
+)
+_BEFORE_GROUP = re.compile(r"\b(?:the|an?) ((?:[\w+/-]+ ){0,2}?[\w+/-]+ (?:group|arm))\b")
+_OF_COMPARING = word_set(
+    "versus vs either compare compared comparing comparison randomized randomised randomly "
+    "assigned allocated effect effects efficacy effectiveness impact received"
+)
+_LEAD = re.compile(
+    r"(?:(?:effects?|efficacy|use|administration|addition) of|treatment with|receiv\w+|consumed"
+    r"|only|adding|group \w{1,3}[:,-]) "
+)
+_TRAILING = re.compile(r"(?: (?:groups?|arms?)|[ -](?:treated|controlled))+$")
+_OPPOSED = re.compile(r" (?:versus|vs\.?|compared (?:with|to)) ")
+_BETWEEN = re.compile(rf"(?<![0-9])(?:,? (?:and|or) |, )|{_OPPOSED.pattern}")
+_AMOUNT = r"[0-9][0-9.,]* ?-?(?:[mµμn]?g|mcg|ml|iu|u|%|gy)(?:/[a-z0-9]+)*"
+_DOSE_BEFORE = re.compile(
+    rf"(?:(?:{_AMOUNT}|(?:[0-9]+|[a-z]+)[ -](?:min(?:ute)?|day|week|month)s?|single|daily|weekly"
+    r"|per day|doses?|injections?|infusions?|course|oral|intravenous)(?: of)? )+"
+)
+_DOSE_AFTER = re.compile(
+    rf" (?:at )?{_AMOUNT}(?: (?:once|twice|per|a|daily|day|weekly|bid|tid|orally)\b)*"
+)
+_COMBINED = re.compile(r" ?\+ ?| (?:plus|with|and|combined with|in combination with) ")
+
+
+def candidates(prose: Prose, mentions: Mentions, arms: Sequence[Arm]) -> list[Thing]:
+    """
+    The model's phrases, cut and extended in the ways that it errs; the names of arms; the usual
+    controls; and names after words of comparing.
+    """
+    marked = list(mentions.places("I", _LEAD))
+    places = [place for place in marked if not _OPPOSED.search(place.lower)]
+    places += (variant for place in marked for variant in _variants(place))
+    for one, other in pairwise(marked):
+        if one.line is other.line and _COMBINED.fullmatch(one.line.lower, one.end, other.start):
+            places.append(one._replace(end=other.end, way="joined"))
+    places += (Place(arm.size.line, arm.start, arm.end, 0.0, "arm") for arm in arms)
+    places += (place for line in (prose.title, *prose.own) for place in _by_rule(line))
+    distinct: dict[tuple[Line, int, int], Place] = {}
+    for place in places:
+        if trailing := _TRAILING.search(place.lower):
+            place = place._replace(end=place.start + trailing.start())
+        distinct.setdefault(place[:3], place)
+    return [thing for thing in mentions.things(distinct.values()) if _names_something(thing)]
+
+
+def _names_something(thing: Thing) -> bool:
+    telling = [word for word in thing.key if word not in _VAGUE and not word[0].isdigit()]
+    return bool(telling) and len(thing.text) > 1
+
+
+def _tidied(place: Place, start: int, end: int, way: str) -> Iterator[Place]:
+    if span := tidy(place.line, start, end):
+        yield Place(place.line, *span, place.probability, way)
+
+
+def _variants(place: Place) -> Iterator[Place]:
+    text, start, end = place.line.lower, place.start, place.end
+    if cuts := [edge for each in _BETWEEN.finditer(text, start, end) for edge in each.span()]:
+        edges = [start, *cuts, end]
+        for first, last in zip(edges[::2], edges[1::2], strict=True):
+            yield from _tidied(place, first, last, "part")
+    before, after = _DOSE_BEFORE.match(text, start, end), _DOSE_AFTER.search(text, start, end + 40)
+    if after and after.start() <= end < after.end():
+        yield from _tidied(place, start, after.end(), "dosed")
+    if before or (after and after.start() < end):
+        first = before.end() if before else start
+        last = after.start() if after and first < after.start() < end else end
+        yield from _tidied(place, first, last, "core")
+
+
+def _by_rule(line: Line) -> Iterator[Place]:
+    text, tokens, blank = line.lower, line.tokens, Place(line, 0, 0, 0.0)
+    if not CONTROL_WORDS.isdisjoint(tokens):
+        yield from (Place(line, *each.span(), 0.0, "usual") for each in _CONTROL.finditer(text))
+    if "group" in tokens or "arm" in tokens:
+        for match in _BEFORE_GROUP.finditer(text):
+            if JOINING.isdisjoint(match[1].split()):
+                yield from _tidied(blank, *match.span(1), "group")
+    if not line.role.startswith("result") and not _OF_COMPARING.isdisjoint(tokens):
+        for match in _BY_CUE.finditer(text):
+            yield from _tidied(blank, *match.span(1), "cue")

@@ -1,0 +1,1 @@
+"""Trains the linear models of `pico_allen.extraction`."""
