@@ -38,8 +38,13 @@ def _read_decision(document: Document) -> InputError | None:
     if source is None or document.came_labelled:
         return None
     fields = dict(source.fields)
-    if fields.keys() >= {*DECISION_COLUMNS}:
-        cells = [_typed(as_text(fields.pop(name))) for name in DECISION_COLUMNS]
+    headings = {
+        " ".join(name.lower().split()): name for name in fields if "ecision" in name.lower()
+    }
+    names = [headings.get(name.lower(), "") for name in DECISION_COLUMNS]
+    # "Decision" alone may be a column of the user's own.
+    if names[0] and any(names[1:]):
+        cells = [_typed(as_text(fields.pop(name))) if name else "" for name in names]
     elif found := dict(_NOTE.findall(notes := "\n".join(_notes(fields.get("N1"))))):
         # Zotero keeps notes as HTML.
         cells = [

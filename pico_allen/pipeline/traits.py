@@ -65,7 +65,6 @@ _DETAIL_OF = {name: detail for detail, names in _DETAILS.items() for name in nam
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = re.compile(rf"\b(?:{'|'.join(_MONTHS)})\b")
 _OPENING = 300
-_TABLES = ("csv", "tsv", "xlsx", "xls", "xlsb", "ods")
 # PubMed gave out its first million numbers to papers of the 1970s.
 _LIKE_A_ROW_NUMBER = 1_000_000
 
@@ -163,7 +162,7 @@ def describe(document: Document, pmid: str = "", doi: str = "") -> Traits:
     has_place = name and source and source.file not in (None, "standard input")
     return Traits(
         number,
-        bool(source and source.format in _TABLES),
+        bool(source and source.is_table),
         find_doi(citation.doi, doi) or _odd_doi(citation.doi),
         " ".join(title),
         named,

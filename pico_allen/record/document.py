@@ -213,6 +213,12 @@ class Document:
             blanks = {k: v for k, v in other.source.fields.items() if not source.fields.get(k)}
             if any(blanks.values()):
                 self.source = source._replace(fields={**source.fields, **blanks})
+        elif other.source and other.source.is_table:  # It may have columns of the user's own.
+            shown = {*map(as_text, theirs), other.abstract, ""}
+            for key, value in other.source.fields.items():
+                taken = key.lower() in _STANDARD_KEYS | _ADDED_KEYS | {"source", "screening"}
+                if not (taken or as_text(value).strip() in shown):
+                    self._json.setdefault(key, value)
         del self.citation
 
     def take_title(self, other: Document) -> None:

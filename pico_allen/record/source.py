@@ -19,6 +19,11 @@ class Source(NamedTuple):
     line: int | None
     fields: Mapping[str, Any]
 
+    @property
+    def is_table(self) -> bool:
+        """Whether its fields are columns, whose names a person may have chosen."""
+        return self.format in ("csv", "tsv", "xlsx", "xls", "xlsb", "ods")
+
     def flat_fields(self) -> dict[str, Any]:
         """
         The fields, with an XML record's values listed under paths such as `"titles/title"`. So

@@ -101,7 +101,15 @@ def take(holdings: Holdings, found: Iterable[Carried], reporter: Reporter) -> in
             )
             reporter.warning(InputError(cause, fault.file, fault.place))
             wanted[study] = min(wanted[study], decision, key=lambda each: each.exclusiveness)
-    return sum(decide(holdings, study, decision) for study, decision in wanted.items())
+    changed = 0
+    for study, decision in wanted.items():
+        known = holdings.store.existing_document(study).decision
+        # RIS has a note on one line.
+        if not (
+            known and known[:2] == decision[:2] and known.note.split() == decision.note.split()
+        ):
+            changed += decide(holdings, study, decision)
+    return changed
 
 
 def _origin(document: Document) -> tuple[str | None, int | None]:

@@ -60,6 +60,10 @@ class Holdings:
             else:
                 self.store.remove(study)
                 gone += 1
+        # An empty review takes records from any models again.
+        self._execute(
+            "DELETE FROM settings WHERE name = 'models' AND NOT EXISTS (SELECT 1 FROM studies)"
+        )
         return gone
 
     # Adding and withdrawing

@@ -11,6 +11,7 @@ import pytest
 
 import pico_allen
 from pico_allen import InputError, Review
+from pico_allen.api import DuplicateFinder
 from pico_allen.pipeline.labelling import Labelling
 from pico_allen.record.reporter import Reporter
 from pico_allen.record.screening import Decision
@@ -337,3 +338,29 @@ def test_a_format_1_index_is_a_review_before_and_after_its_first_write(fixtures,
         assert list(review.records()) == list(map(json.loads, lines))
         review.decide(review.next()[0]["study"], "include")
         assert assert_adds_up(review)["included"] == 1
+
+
+def test_a_users_column_outlasts_a_fuller_copy_in_another_format(review, add, tmp_path):
+    add("a.csv", ZINC | {"Shelf": "B4"})
+    fuller = f"TY  - JOUR\nTI  - {ZINC['title']}\nPY  - 2020\nAB  - {ABSTRACT}\nER  -\n"
+    (tmp_path / "b.ris").write_text(fuller)
+    review.add_files(tmp_path / "b.ris", annotator=TOY)
+    assert (review.document(1).abstract, review.document(1).own_fields()["Shelf"]) == (
+        ABSTRACT,
+        "B4",
+    )
+
+
+def test_a_review_counts_the_studies_that_label_does(review, add, tmp_path):
+    rng = random.Random(0)
+    details = {"journal": ["", "Thorax", "Chest"], "pages": ["", "1-9", "40"], "year": [2019, 2020]}
+    rows = [
+        rng.choice([ZINC, HONEY]) | {key: rng.choice(values) for key, values in details.items()}
+        for _ in range(60)
+    ]
+    add("a.csv", *rows)
+    finder = DuplicateFinder()
+    records = pico_allen.read(tmp_path / "a.csv", on_warning=lambda _: None)
+    firsts = [record["source"]["position"] for record in records if not finder.mark(record)]
+    assert [review.copies(study)[0].position for study in review.revisions()] == firsts
+    assert 2 < len(firsts) < 40
