@@ -44,7 +44,7 @@ def _read_decision(document: Document) -> InputError | None:
     names = [headings.get(name.lower(), "") for name in DECISION_COLUMNS]
     # "Decision" alone may be a column of the user's own.
     if names[0] and any(names[1:]):
-        cells = [_typed(as_text(fields.pop(name))) if name else "" for name in names]
+        cells = [as_text(fields.pop(name)).strip() if name else "" for name in names]
     elif found := dict(_NOTE.findall(notes := "\n".join(_notes(fields.get("N1"))))):
         # Zotero keeps notes as HTML.
         cells = [
@@ -64,8 +64,3 @@ def _read_decision(document: Document) -> InputError | None:
 
 def _notes(value: object) -> list[str]:
     return list(map(as_text, value if isinstance(value, list) else [value]))
-
-
-def _typed(cell: str) -> str:
-    """A cell's text, without the apostrophe that keeps a spreadsheet from running it."""
-    return re.sub(r"\A'(?=\s*[=+\-@＝＋－＠])", "", cell).strip()

@@ -6,7 +6,8 @@ import pickle
 import sqlite3
 import weakref
 from collections.abc import Iterable, Iterator
-from functools import reduce
+from itertools import groupby
+from operator import itemgetter
 
 from pico_allen.errors import InputError
 from pico_allen.pipeline.copies import TABLES, Copies, Finding
@@ -101,30 +102,23 @@ class Duplicates:
         document.other_copies = others
 
     def _studies(self, reporter: Reporter) -> Iterator[Document]:
-        query = (
-            "SELECT reason, body FROM copies JOIN copy_bodies ON copy = id "
-            "WHERE study = ? ORDER BY id"
+        rows = self._execute(
+            "SELECT study, reason, body FROM copies JOIN copy_bodies ON copy = id "
+            "ORDER BY study, id"
         )
-        for (study,) in self._execute("SELECT id FROM studies ORDER BY id"):
+        for _, group in groupby(rows, itemgetter(0)):
+            copies = iter(group)
+            document = pickle.loads(next(copies)[2])
             others: list[OtherCopy] = []
-            document = reduce(merged, _listing(self._execute(query, (study,)), others, reporter))
-            document.other_copies = others
+            for _, reason, body in copies:
+                copy = pickle.loads(body)
+                others = others or [mention(document, "", is_merged=True), *document.other_copies]
+                others += [mention(copy, reason, is_merged=True), *copy.other_copies]
+                document = merged(document, copy)
+                reporter.counts.read += 1
+                reporter.counts.duplicate += 1
+            if others:
+                document.other_copies = others
             # Its progress was told when its copies were labelled, and the caller tells it again.
             reporter.advance(-1)
             yield document
-
-
-def _listing(
-    rows: Iterable[tuple[str, bytes]], others: list[OtherCopy], reporter: Reporter
-) -> Iterator[Document]:
-    """A study's copies. If there are several, each is listed in `others` as it goes by."""
-    for number, (reason, body) in enumerate(rows):
-        document = pickle.loads(body)
-        if not number:
-            first = mention(document, "", is_merged=True)
-        else:
-            others += [first] * (number == 1) + [mention(document, reason, is_merged=True)]
-            reporter.counts.read += 1
-            reporter.counts.duplicate += 1
-        others += document.other_copies
-        yield document

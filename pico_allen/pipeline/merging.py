@@ -34,12 +34,13 @@ def merged(preferred: Document, other: Document) -> Document:
 def leads(preferred: Document, other: Document) -> bool:
     """Whether a merged record takes its text from `preferred`."""
     ours, theirs = preferred.abstract.strip(), other.abstract.strip()
-    same_text = (ours, preferred.citation.title) == (theirs, other.citation.title)
-    if not same_text and theirs and _has_corrected_labels(other):
+    first, second = preferred.citation, other.citation
+    if (ours, first.title, first.pmid_version) == (theirs, second.title, second.pmid_version):
+        return True
+    if theirs and _has_corrected_labels(other):
         return _has_corrected_labels(preferred)
     if ours and _has_corrected_labels(preferred):
         return True
-    first, second = preferred.citation, other.citation
     if ours and theirs and first.pmid == second.pmid and first.pmid_version != second.pmid_version:
         return first.pmid_version > second.pmid_version
     if ours and _is_from_pubmed(preferred) and _is_from_pubmed(other):  # It is a revision.

@@ -168,7 +168,7 @@ def describe(document: Document, pmid: str = "", doi: str = "") -> Traits:
         named,
         _names(citation.authors),
         citation.year_number or 0,
-        " ".join(_words(citation.journal[:200])[:12]),
+        _journal(citation.journal[:200]),
         _number(details.get("volume", "")),
         _number(details.get("issue", "")),
         *_pages(pages),
@@ -182,6 +182,11 @@ def describe(document: Document, pmid: str = "", doi: str = "") -> Traits:
 
 def _words(text: str) -> list[str]:
     return _WORD.findall(_plain(text))
+
+
+@lru_cache(maxsize=4096)
+def _journal(name: str) -> str:
+    return " ".join(_words(name)[:12])
 
 
 def _plain(text: str) -> str:

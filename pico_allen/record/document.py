@@ -459,11 +459,12 @@ class Document:
         same_text = (self.citation.title, self.abstract, self.sentences) == (
             (earlier.citation.title, earlier.abstract, earlier.sentences)
         )
-        mine = {slot for slot, each in self.annotations.items() if each.origin == "user"}
         annotations = {
             slot: each
             for slot, each in earlier.annotations.items()
-            if same_text and each.origin == "user" and slot not in mine
+            if same_text
+            and each.origin == "user"
+            and self.annotations.get(slot, Annotation()).origin != "user"
         }
         settled = {_subject(fact) for fact in self.facts or () if fact.lasts}
         facts = [

@@ -110,7 +110,8 @@ class Holdings:
         """Remove the studies with this PMID, and say how many there were. Their copies stay."""
         query = "SELECT id, study FROM copy_keys JOIN copies ON id = copy WHERE key = ?"
         rows = self._execute(query, (pmid,)).fetchall()
-        studies = {study for copy, study in rows if not self._copies.traits(copy).doubtful_pmid}
+        known = ((study, self._copies.traits(copy)) for copy, study in rows)
+        studies = {study for study, each in known if each.pmid == pmid and not each.doubtful_pmid}
         for study in studies:
             self._keep_body(study)
             for copy in self._members(study):
