@@ -67,7 +67,8 @@ def language_marks(text: str) -> tuple[int, int]:
     """How many of the words in `text` show it to be English, and how many show it not to be."""
     words = _WORD.findall(text)
     english = sum(map(_ENGLISH.__contains__, words)) + text.count("The ") + text.count("We ")
-    foreign = sum(map(_FOREIGN.__contains__, words))
+    openings = map(str.lower, re.findall(r"(?:^|[.:] )([A-Z][a-z]+) [a-zà-ÿ]", text))
+    foreign = sum(map(_FOREIGN.__contains__, [*words, *openings]))
     if not text.isascii():
         # One Greek letter is a symbol.
         foreign += sum(len(run) // 4 for run in re.findall(f"{_OTHER_SCRIPT.pattern}{{4,}}", text))

@@ -16,6 +16,7 @@ from pico_allen.record.reporter import Reporter
 ENGLISH = "We gave tea to 40 adults with gout. Pain fell in most of them after a week."
 SPANISH = "Se dio té a 40 adultos con gota. El dolor de los pacientes disminuyó en una semana."
 GERMAN = "Wir gaben 40 Erwachsenen mit Gicht Tee. Der Schmerz ging bei den meisten zurück."
+FRENCH = "Nous avons inclus quarante adultes goutteux. La douleur a diminué chez la plupart."
 CHINESE = "我们给四十名痛风患者喝茶。一周后大多数患者的疼痛减轻。"
 
 
@@ -88,7 +89,9 @@ def test_markup(markup, text):
     assert tidy(markup) == text
 
 
-@pytest.mark.parametrize("foreign", [SPANISH, GERMAN, CHINESE], ids=["es", "de", "zh"])
+@pytest.mark.parametrize(
+    "foreign", [SPANISH, GERMAN, FRENCH, CHINESE], ids=["es", "de", "fr", "zh"]
+)
 def test_the_english_abstract_is_taken(foreign, read_content):
     for content in [
         ris(f"AB  - {foreign}", f"AB  - {ENGLISH}"),

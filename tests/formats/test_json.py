@@ -82,6 +82,10 @@ STUDIES = [{"Title": "Tea", "Abstract": "Tea helped."}, {"Title": "Milk", "Abstr
         {"meta": {"title": "My search"}, "response": {"docs": STUDIES}},
         {"kept": STUDIES[:1], "dropped": STUDIES[1:]},
         {"hits": {"hits": [{"_id": 1, "_source": each} for each in STUDIES]}},
+        {"abstracts": STUDIES, "abstract_count": 2},
+        [{"Title": each["Title"], "more": {"Abstract": each["Abstract"]}} for each in STUDIES],
+        [{"a": {"Title": each["Title"]}, "b": {"Abstract": each["Abstract"]}} for each in STUDIES],
+        [STUDIES[0], STUDIES[1] | {"Summary": "I did not read this one."}],
         dict(zip("ab", STUDIES, strict=True)),
         {"Title": {"0": "Tea", "1": "Milk"}, "Abstract": {"0": "Tea helped.", "1": None}},
         [{"title": "Tea", "text": "yes", "Summary": "Tea helped."}, {"TITLE": "Milk"}],
@@ -91,6 +95,11 @@ def test_keys_are_matched_as_columns_are_in_any_wrapper(value, indent, read_cont
     result = read_content(json.dumps(value, indent=indent))
     assert (result.titles, result.abstracts) == (["Tea", "Milk"], ["Tea helped.", ""])
     assert result.problems == result.warnings == []
+
+
+def test_a_list_of_abstracts_and_an_empty_page(read_content):
+    result = read_content('{"abstracts": ["One.", "Two."]}\n{"count": 0, "results": []}\n')
+    assert result.abstracts == ["One.", "Two."]
 
 
 def test_a_record_of_ours_gains_the_keys_that_it_spells_otherwise(read_content):
@@ -122,7 +131,7 @@ def test_a_wrapper_is_streamed_and_gives_what_came_before_damage(read_content, m
     monkeypatch.setattr(json_array, "_STREAM_FROM", 2000)
     monkeypatch.setattr(json_array, "MAX_RECORD_SIZE", 100_000)
     records = [{"id": number, "abstract": "Tea helped. " * 80} for number in range(200)]
-    text = json.dumps({"count": 200, "results": records, "next": None})
+    text = json.dumps({"meta": {"title": "My search"}, "results": records, "next": None})
     result = read_content(text)
     assert ([record["id"] for record in result.records], result.problems) == ([*range(200)], [])
     result = read_content(json.dumps({"results": records[:2]}, indent=1)[:-40])

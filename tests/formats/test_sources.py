@@ -99,6 +99,18 @@ def test_a_trial_that_is_not_randomised(design, read_content):
     assert facts_of(record) == {"registration": "X1"}
 
 
+def test_numbers_as_other_programs_save_them(source, read_content):
+    text = source("openalex.json")
+    for parse in (float, str):
+        (record,) = read_content(json.dumps(json.loads(text, parse_int=parse))).records
+        assert (record["abstract"], record["year"]) == (ABSTRACT, 2021)
+    text = (
+        source("clinical_trials.csv").replace("2021-03-01", "44256").replace(",40,", ",4.00E+01,")
+    )
+    (record,) = read_content(text).records
+    assert (record["year"], facts_of(record)["sample_size"]) == (2021, 40)
+
+
 def test_values_of_any_type_give_no_other_error(source, read_content):
     draw = random.Random(0)
 

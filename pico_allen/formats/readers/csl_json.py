@@ -31,7 +31,7 @@ def _is_crossref(work: Json) -> bool:
     marked = not work.keys().isdisjoint(("member", "deposited", "is-referenced-by-count"))
     listed = any(isinstance(work.get(key), list) for key in ("title", "container-title"))
     in_jats = str(work.get("abstract")).startswith("<jats:")
-    return "DOI" in work and (marked or listed or in_jats)
+    return (in_jats and listed) or ("DOI" in work and (marked or listed or in_jats))
 
 
 def _is_csl(item: Json) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from pico_allen.formats.readers.shared.citations import split_authors
@@ -31,14 +30,14 @@ FIELDS = FieldTable(
     publication_types="pubTypeList/pubType pubType",
     relations="commentCorrectionList/commentCorrection/type",
 )
+_MARKS = {"abstractText", "authorString", "pubYear", "journalInfo", "inEPMC", "pubTypeList"}
 
 
 def _recognises(result: Json) -> bool:
-    marks = len(result.keys() & {"authorString", "pubYear", "journalInfo", "inEPMC", "pubTypeList"})
-    is_sourced = "id" in result and re.fullmatch(
-        "MED|PMC|PPR|AGR|CBA|PAT", str(result.get("source"))
-    )
-    return "abstract" not in result and marks + bool(is_sourced) + ("abstractText" in result) > 1
+    if "abstract" in result or "text" in result:
+        return False
+    is_sourced = "id" in result and result.get("source") in ("MED", "PMC", "PPR", "AGR", "CBA")
+    return is_sourced or len(result.keys() & _MARKS) > 1
 
 
 def _to_entry(result: Json) -> tuple[Document, Json]:

@@ -10,7 +10,8 @@ from typing import Any
 
 from pico_allen.errors import InputError
 from pico_allen.formats.readers import jsonl
-from pico_allen.formats.readers.shared.json_records import WRAPPERS, record_entries, unwrap, wraps
+from pico_allen.formats.readers.shared.json_records import record_entries
+from pico_allen.formats.readers.shared.json_wrappers import WRAPPERS, is_study, unwrap, wraps
 from pico_allen.formats.readers.shared.reading import (
     REST_UNREAD,
     TOO_LARGE,
@@ -70,7 +71,9 @@ def read_entries(stream: TextStream, reading: Reading) -> Iterator[Entry]:
             elif len(stack) == 1:
                 whole = stack.pop()
                 records = unwrap(whole, reading)
-                yield from entries([] if streamed is not None and records == [whole] else records)
+                if streamed is not None:  # What is left of a wrapper is no record.
+                    records = [e for e in records if len(records) > 1 or is_study(e, reading)]
+                yield from entries(records)
             else:
                 stack.pop()
                 if _ends_an_item(stack) and (

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from pico_allen.errors import InputError
-from pico_allen.formats.readers.shared.json_records import record_entries, unwrap
+from pico_allen.formats.readers.shared.json_records import record_entries
+from pico_allen.formats.readers.shared.json_wrappers import unwrap
 from pico_allen.formats.readers.shared.reading import Entry, Reading, register
 from pico_allen.streams import TextStream
 

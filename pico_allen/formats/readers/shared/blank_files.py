@@ -65,7 +65,8 @@ def _judge(entries: list[Entry], reading: Reading, *, is_cut: bool) -> None:
         # Where there is a key for the abstract, the file has been understood.
         is_known = any(e.document.came_labelled or _has_place(_given(e)) for e in entries)
         prose = [name for name, is_long in names.items() if is_long and role_of(name) is None]
-        if not is_json or is_known or not (prose or reading.abstract_column):
+        is_unsure = any(names[name] and role_of(name) == "abstract" for name in names)
+        if not is_json or not (is_unsure or (not is_known and (prose or reading.abstract_column))):
             return
     kind = "keys" if is_json else "fields"
     cause = "no record has an abstract" if has_title else "no record has a title or an abstract"

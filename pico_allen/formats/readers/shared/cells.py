@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from datetime import date, timedelta
 from functools import lru_cache
 
 _ACCENTS = str.maketrans("éí", "ei")
@@ -29,8 +30,17 @@ def whole_number(cell: str) -> str:
     if re.fullmatch(r"[0-9]{1,3}(?:[,. '’][0-9]{3})+", text):
         return re.sub("[^0-9]", "", text)
     if found := re.fullmatch(r"([0-9])[.,]([0-9]+)[eE]\+?([0-9]{1,2})", text):
-        return found[1] + found[2] if len(found[2]) == int(found[3]) else ""
+        digits = found[2].rstrip("0").ljust(min(int(found[3]), len(found[2])), "0")
+        return found[1] + digits if len(digits) == int(found[3]) else ""
     return re.sub(r"^([0-9]+)[.,]0{1,2}$", r"\1", text)
+
+
+def as_date(cell: str) -> str:
+    """A year or a date, also where a spreadsheet has left its count of days in its place."""
+    text = whole_number(cell)
+    if re.fullmatch(r"[2-5][0-9]{4}(?:\.[0-9]+)?", text):
+        return str(date(1899, 12, 30) + timedelta(days=int(text[:5])))
+    return text
 
 
 def unwrap(cell: str) -> str:

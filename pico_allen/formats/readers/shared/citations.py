@@ -140,18 +140,18 @@ def from_inverted_index(index: object) -> str:
     """The text of which OpenAlex gives each word's positions, or `""` if `index` is not such."""
     if isinstance(index, str) and index.startswith('{"'):
         try:
-            index = json.loads(index)
+            index = json.loads(index, parse_float=str, parse_constant=str)
         except (ValueError, RecursionError):
             return ""
     if not isinstance(index, dict):
         return ""
     inner = index.get("InvertedIndex")
     words = {
-        place: word
+        int(place): word
         for word, places in (inner if isinstance(inner, dict) else index).items()
         if isinstance(places, list)
         for place in places
-        if isinstance(place, int)
+        if isinstance(place, int | float) or re.fullmatch("[0-9]{1,9}", str(place))
     }
     return " ".join(words[place] for place in sorted(words))
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from pico_allen.formats.own_table import CHECKSUMS, NO_CHECKSUMS, is_ours
 from pico_allen.formats.readers.shared import citations, trials
 from pico_allen.formats.readers.shared.cells import (
+    as_date,
     is_answer,
     is_prose,
     is_wordy,
@@ -22,7 +23,7 @@ from pico_allen.formats.readers.shared.sentence_rows import SentenceColumns
 from pico_allen.record.document import Document
 
 #: These may hold abstracts, or a reviewer's remarks, or whole papers.
-_VAGUE_ABSTRACTS = ("summary", "text")
+VAGUE_ABSTRACTS = ("summary", "text")
 
 # Names as `simplify` leaves them, the best first.
 _NAMES = {
@@ -156,14 +157,15 @@ class Columns:
                 ),
             )
         if self._chosen["abstract"] is None:
-            self._choose_among_vague(cells("abstract"), line)
+            self._choose_among_vague(cells("abstract"), len(rows), line)
         for index, each in cells("pmid").items():
             if not _could_be_pmids(each, self._simple[index]):
                 self._drop("pmid", [index])
 
-    def _choose_among_vague(self, found: dict[int, list[str]], line: int) -> None:
-        vague = [i for i in found if self._simple[i] in _VAGUE_ABSTRACTS or "?" in self.header[i]]
-        if any(each for index, each in found.items() if index not in vague):
+    def _choose_among_vague(self, found: dict[int, list[str]], count: int, line: int) -> None:
+        vague = [i for i in found if self._simple[i] in VAGUE_ABSTRACTS or "?" in self.header[i]]
+        # One record alone cannot show that the plainly named column is never filled.
+        if any(each or count == 1 for index, each in found.items() if index not in vague):
             self._drop("abstract", vague)
         elif len({tuple(found[index]) for index in vague if found[index]}) > 1:
             names = name_list(self._names()[index] for index in vague)
@@ -254,7 +256,7 @@ class Columns:
             or citations.pmid_in_notes(*re.findall(r"PMID: [0-9]+", first("notes"))),
             doi=citations.find_doi(*every("doi")) or citations.doi_in_links(*every("link")),
             authors=citations.split_authors(first("authors")),
-            year=citations.find_year(*map(whole_number, every("year")), cited[2] if cited else ""),
+            year=citations.find_year(*map(as_date, every("year")), cited[2] if cited else ""),
             journal=cited[1] if cited else first("journal"),
             keywords=citations.split_keywords(every("keywords"), commas=True),
             language=first("language"),

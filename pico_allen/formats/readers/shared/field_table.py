@@ -93,7 +93,8 @@ def texts(record: Any, paths: str) -> list[str]:
     plain = (
         each.get("#text") if isinstance(each, Mapping) else each for each in values(record, paths)
     )
-    return [text for each in plain if type(each) in (str, int) and (text := str(each).strip())]
+    whole = (int(each) if type(each) is float and each.is_integer() else each for each in plain)
+    return [text for each in whole if type(each) in (str, int) and (text := str(each).strip())]
 
 
 def person(author: Any) -> str:

@@ -53,7 +53,8 @@ def english_run(text: str) -> str:
         return text
     start = start if is_translation(slice(start)) else 0
     end = end if is_translation(slice(end, None)) else len(sentences)
-    return "".join(sentences[start:end]).strip()
+    english = "".join(sentences[start:end]).strip()
+    return re.sub("^(?i:abstract)[:.] ", "", english) if start else english
 
 
 def best_abstract(abstracts: Sequence[str]) -> int:

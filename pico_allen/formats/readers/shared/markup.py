@@ -37,7 +37,7 @@ _HEADING = _element("h[1-6]|title|section-title", 300)
 _LABELLED = re.compile(r"""<abstracttext\b[^<>]*?\slabel=["']([^"'<>]*)["'][^<>]*>""", re.I)
 _NO_HEADING = re.compile(r"abstracts?|unlabell?ed|unassigned|", re.IGNORECASE)
 _CHARACTER_NAME = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|([A-Za-z][A-Za-z0-9]+));")
-_CONTROL = re.compile("[\x00-\x08\x0e-\x1b\x7f]")
+_CONTROL = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f]")
 _RAISED = str.maketrans("0123456789+-−–‐=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁻⁼⁽⁾ⁿ")
 _CAN_RISE = re.compile(r"[0-9+\-−–‐=()n]+(?:[,/] ?[0-9+\-−–]+)*")
 # These mean the same on the line.

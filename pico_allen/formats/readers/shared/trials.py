@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Collection
 
 from pico_allen.formats.readers.shared import citations
+from pico_allen.formats.readers.shared.cells import as_date, whole_number
 from pico_allen.formats.readers.shared.markup import tidy
 from pico_allen.record.document import Document
 from pico_allen.record.facts import DESIGN, REGISTRATION, SAMPLE_SIZE, Fact
@@ -53,7 +54,7 @@ def trial_document(cells: Cells, summary: str) -> Document:
         title=first(_TITLE),
         abstract=summary or " ".join(described),
         identifier=number,
-        year=citations.find_year(*cells(_DATE)),
+        year=citations.find_year(*map(as_date, cells(_DATE))),
         journal=first("sourceregister") or "ClinicalTrials.gov" * number.startswith("NCT"),
         keywords=citations.split_keywords(
             tidy(cell.replace("<br>", ";")) for cell in cells("conditions condition keywords")
@@ -72,6 +73,6 @@ def trial_document(cells: Cells, summary: str) -> Document:
 
 def _size(text: str) -> int:
     """One number, or the sum of the Chinese registry's "Drug group:49;Control group:49;"."""
-    if found := re.fullmatch(r"([0-9]{1,9})(?:\.0)?", text.replace(",", "")):
-        return int(found[1])
+    if found := re.fullmatch("[0-9]{1,9}", whole_number(text)):
+        return int(found[0])
     return sum(map(int, re.findall(r": ?([0-9]{1,9})(?=;|$)", text)))
