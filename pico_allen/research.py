@@ -2,7 +2,6 @@
 
 import json
 import os
-import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -23,6 +22,7 @@ from pico_allen.files import PathLike
 from pico_allen.fine_tuning import job
 from pico_allen.notebooks.frames import is_frame, records_of
 from pico_allen.predictors.loading import load
+from pico_allen.scratch import temporary_directory
 from pico_allen.training.logs import restoring_logs
 
 _BATCH_SIZE = 32
@@ -133,7 +133,7 @@ def _as_file(data: Any, name: str) -> Iterator[PathLike]:
         yield data
         return
     records = records_of(data, is_corpus=True) if is_frame(data) else data
-    with tempfile.TemporaryDirectory() as scratch:
+    with temporary_directory() as scratch:
         path = Path(scratch, "in_memory", f"{name}.jsonl")
         path.parent.mkdir()
         with path.open("w", encoding="utf-8") as file:

@@ -1,7 +1,6 @@
 """An archive's model card, as Markdown."""
 
 import hashlib
-import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from pico_allen import pretrained
 from pico_allen.archives import container, provenance
 from pico_allen.errors import InputError
 from pico_allen.experiments.tables import Table, as_markdown, percent
+from pico_allen.scratch import temporary_directory
 
 _SLOTS = ("embedder", "sentence_encoder", "encoder", "contextualizer", "decoder")
 
@@ -21,7 +21,7 @@ def describe(archive: str) -> dict[str, Any]:
     try:
         if path.is_dir():
             return _described(path) | provenance.of_run(path)
-        with tempfile.TemporaryDirectory() as scratch, path.open("rb") as file:
+        with temporary_directory() as scratch, path.open("rb") as file:
             container.extract(path, Path(scratch))
             checksum = hashlib.file_digest(file, "sha256").hexdigest()
             return {"sha256": checksum} | _described(Path(scratch))

@@ -67,7 +67,7 @@ def language_marks(text: str) -> tuple[int, int]:
     """How many of the words in `text` show it to be English, and how many show it not to be."""
     words = _WORD.findall(text)
     english = sum(map(_ENGLISH.__contains__, words)) + text.count("The ") + text.count("We ")
-    openings = map(str.lower, re.findall(r"(?:^|[.:] )([A-Z][a-z]+) [a-zà-ÿ]", text))
+    openings = map(str.lower, re.findall(r"(?:^ ?|[.:] )([A-Z][a-z]+) [a-zà-ÿ]", text))
     foreign = sum(map(_FOREIGN.__contains__, [*words, *openings]))
     if not text.isascii():
         # One Greek letter is a symbol.

@@ -256,6 +256,11 @@ def test_raised_text_in_workbooks(read_content):
         assert read_content(content).abstracts == ["10⁹/L"]
 
 
+def test_the_last_cell_of_an_open_document(read_content):
+    with pytest.raises(InputError, match="far-off cell"):
+        read_content(open_document(ods_row("", 1_000_000) + ods_row("far", before=16_000)))
+
+
 @pytest.mark.parametrize(
     "make",
     [

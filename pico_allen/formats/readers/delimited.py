@@ -154,6 +154,8 @@ class Rows:
             else:
                 number, line = item[0], item[1] or ""
                 self._credit += 20 * len(line)
+            if line == "\n" and not self._taken:
+                continue
             self._taken.append((number, line))
             self._size += len(line) or MAX_RECORD_SIZE + 1
             yield line

@@ -151,6 +151,11 @@ def _unpack(book: IO[bytes], cells: IO[bytes], reading: Reading) -> None:
         raise too_much
     if "OSError: [Errno" in complaint:
         raise no_room(reason)
+    if reading.format == "ods":  # The library gives one message for all of these.
+        raise reading.error(
+            f"is damaged, has a password, or has a stray far-off cell that is over the limit; "
+            f"if it opens, {_SAVE_AS_CSV}"
+        )
     raise reading.error(f"{_DAMAGED} ({reason})")
 
 

@@ -9,8 +9,8 @@ from typing import Any
 
 from pico_allen.formats.readers.ris import RIS
 from pico_allen.formats.readers.shared.cells import simplify
-from pico_allen.formats.readers.shared.citations import collapse
 from pico_allen.formats.readers.shared.columns import Columns
+from pico_allen.formats.readers.shared.markup import collapse, tidy
 from pico_allen.formats.readers.shared.pagination import split_pages
 from pico_allen.formats.readers.shared.reading import Reading
 from pico_allen.formats.writers.shared.characters import printable
@@ -85,11 +85,14 @@ def _tags(document: Document) -> Tags:
         tags += [(tag, collapse(value)) for tag, value in lent if value and tag in _LENT]
     kind = next((value for tag, value in tags if tag == "TY"), "JOUR")
 
+    is_bibtex = (document.source and document.source.format) == "bibtex"
     written = {collapse(value) for _, value in tags}
     others = [
         f"{collapse(name)}: {text}"
         for name, value in fields.items()
-        if (text := collapse(_OUR_LINE.sub("", as_text(value))))
+        # With a tag in it, Zotero would take the whole note for HTML.
+        if (text := _plain(_OUR_LINE.sub("", as_text(value))))
+        and not (is_bibtex and name in ("title", "author", "pages"))
         # A short value, such as a screening decision of 1, may equal the volume by chance.
         and (text not in written or len(text) < 20)
     ]
@@ -143,6 +146,10 @@ def _completed(citation: Citation, fields: dict[str, Any]) -> Citation:
     found = columns.to_document(list(map(as_text, fields.values()))).citation
     details = ("volume", "issue", "pages", "publication_types")
     return citation._replace(**{name: getattr(found, name) for name in details})
+
+
+def _plain(text: str) -> str:
+    return tidy(text) if "</" in text else collapse(text)
 
 
 def _values(value: Any) -> list[str]:

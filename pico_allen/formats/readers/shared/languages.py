@@ -42,6 +42,11 @@ def english_run(text: str) -> str:
         lowest = index if total < totals[lowest] else lowest
         if total - totals[lowest] >= totals[end] - totals[start]:
             start, end = lowest, index
+    if totals[end] - totals[start] < 2:
+        return text
+    # Where the two texts are glued together, one sentence has some of each, and must stay.
+    start -= start > 0 and marks[start - 1][0] > 2
+    end += end < len(marks) and marks[end][0] > 2
     size = _size(*sentences[start:end])
 
     def is_translation(side: slice) -> bool:
@@ -49,8 +54,6 @@ def english_run(text: str) -> str:
         alike = _are_alike(size, _size(*sentences[side]))
         return alike and foreign >= max(4, 3 * english) and _is_foreign("".join(sentences[side]))
 
-    if totals[end] - totals[start] < 2:
-        return text
     start = start if is_translation(slice(start)) else 0
     end = end if is_translation(slice(end, None)) else len(sentences)
     english = "".join(sentences[start:end]).strip()
