@@ -206,7 +206,11 @@ class _Pair(NamedTuple):
             return "title and year"
         if "abstract" in agree:
             return "title and abstract"
-        return "title and authors" if "authors" in agree and words >= _TELLING_TITLE else None
+        return (
+            "title and journal"
+            if {"authors", "journal"} <= agree and words >= _TELLING_TITLE
+            else None
+        )
 
     def by_text(self) -> str | None:
         """A record with few details is known again by its whole text, or by where it lay."""

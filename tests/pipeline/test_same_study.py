@@ -79,6 +79,7 @@ def test_one_paper_as_databases_give_it(change):
         (PAPER, PAPER | {"year": 2016}, "apart"),
         (PAPER, PAPER | {"year": 2015, **UNPLACED}, "unsure"),
         (PAPER, PAPER | {"journal": "Thorax", "volume": "69", "pages": "A12"}, "unsure"),
+        (PAPER, PAPER | {"year": "", "journal": "", **UNPLACED}, "unsure"),
         (PAPER, PAPER | {"pages": "911"}, "unsure"),
         *(
             (PAPER, PAPER | {"title": title.format(TITLE)}, "apart")
