@@ -11,11 +11,14 @@ from scipy import sparse
 from sklearn.svm import LinearSVC
 
 from pico_allen.record.screening import Decision
-from pico_allen.review.features import Features
+from pico_allen.review.features import TRAITS, Features
 from pico_allen.review.question import WEIGHTS, question_signals, standardised
 
 #: The most examples of each kind that are learnt from, so that ranking stays quick.
 MOST_EXAMPLES = 2_000
+#: The least mean score of the records with no abstract, in standard deviations.
+_BARE_MEAN = -0.3
+_FEW = 20
 
 
 @dataclass(frozen=True)
@@ -72,16 +75,28 @@ class Ranker:
         )
         meanings = [settings.meanings * rows for rows in features.meanings.values()]
         traits = settings.traits * (features.traits - features.traits.mean(axis=0))
+        self._bare = features.traits[:, TRAITS.index("abstract")] == 0
         self._dense = numpy.hstack([*meanings, traits])
 
     def scores(self, decisions: Mapping[int, bool]) -> numpy.ndarray:
         """Each record's score, given whether the records in some rows were included."""
+        scores = standardised(self._evidence(decisions))
+        # A title alone matches few words. That says little against it, so such records are moved
+        # up as a group, or an included one would be among the last of all.
+        if count := int(self._bare.sum()):
+            shortfall = max(_BARE_MEAN - scores[self._bare].mean(), 0)
+            scores[self._bare] += shortfall * count / (count + _FEW)
+        return scores
+
+    def _evidence(self, decisions: Mapping[int, bool]) -> numpy.ndarray:
         settings = self._settings
         included = [row for row, decision in decisions.items() if decision]
         excluded = [row for row, decision in decisions.items() if not decision]
         if not included:
             unlike = -standardised(self._likeness(excluded)) if excluded else 0.0
-            return self._prior * self._has_question + settings.aversion * unlike
+            # The first few that are excluded tend to be near misses, and so say little.
+            weight = settings.aversion * min(len(excluded) / _FEW, 1) ** 2
+            return self._prior * self._has_question + weight * unlike
         if excluded:
             learnt = self._classify(_thinned(included), _thinned(excluded))
         else:

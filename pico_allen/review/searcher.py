@@ -16,7 +16,7 @@ from pico_allen.review.tokens import EVERYTHING, expression, narrowed, phrase_co
 #: FTS5's BM25 takes time in the number of phrases times the number of their occurrences.
 MOST_SCORED_PHRASES = 100
 #: NEAR is settled by reading records, as a token does not say which sentence it is in.
-MOST_READ = 20_000
+MOST_READ = 10_000
 
 # FTS5's bm25 is negative. The year column has no weight.
 _RANKED = """
