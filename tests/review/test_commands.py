@@ -12,6 +12,7 @@ from pico_allen.search import Index
 import pico_allen
 from pico_allen.commands import index as index_command
 from pico_allen.commands import search as search_command
+from pico_allen.commands.main import main
 from pico_allen.errors import InputError
 from pico_allen.formats.writers import FORMATS
 from pico_allen.pipeline.settings import Settings
@@ -242,3 +243,9 @@ def test_a_file_is_removed_and_decisions_are_taken(allennlp, tmp_path, path):
         review.undo()
     assert allennlp("index", "out.xlsx", "--decisions").out.startswith("1 decision(s) changed")
     assert [bool(each) for each in stored(path, "screening")] == [False, True]
+
+
+def test_a_search_by_fields_offers_the_records_that_it_misses(index, path, make_record, capsys):
+    index.add(make_record((role, f"Zinc in {role}."), id=role) for role in ("METHODS", "RESULTS"))
+    assert main(["search", str(path), "methods:zinc"]) == 0
+    assert capsys.readouterr().err == "1 hit\n1 more record matches without the fields: zinc\n"

@@ -183,3 +183,10 @@ def test_an_index_can_be_copied_while_it_is_listed(index, path, make_record):
     with Index(path) as other:
         assert other.add(record | {"year": 2020} for record in index.records()) == 300
     assert index.by_year() == {2020: 300}
+
+
+def test_near_follows_a_change_to_a_record(index, make_record):
+    for text, count in [("Zinc helps colds.", 1), ("Zinc. Colds.", 0), ("Colds need zinc.", 1)]:
+        rows = [("METHODS", sentence) for sentence in text.replace(". ", ".|").split("|")]
+        index.add([make_record(*rows, pmid="31234567", title="One trial")])
+        assert index.count("zinc NEAR/5 cold") == count

@@ -10,6 +10,7 @@ from pico_allen import Document, Review
 from pico_allen.commands.main import main
 from pico_allen.review.features import Features, Vocabulary
 from pico_allen.review.question import WEIGHTS, question_signals
+from pico_allen.review.ranker import Ranker
 from pico_allen.review.simulation import Replay, replay
 
 TOPICS = {
@@ -182,3 +183,13 @@ def test_label_adds_relevance(tmp_path, records, capsys, monkeypatch):
     assert ({row["topic"] for row in rows[:6]}, rows[0]["Relevance"]) == ({"honey"}, "100")
     assert main(["label", file, "--question", "honey", "--output-dir", str(tmp_path / "o")]) == 1
     assert "use --output-file" in capsys.readouterr().err
+
+
+def test_a_title_alone_is_not_left_to_the_end(make_record):
+    rows = [("METHODS", "Patients were treated and compared."), ("RESULTS", "Cough fell.")]
+    full = [make_record(*rows, title=f"{word} clinic") for word in FILLERS * 4]
+    bare = [make_record(title=f"{word} clinic") for word in FILLERS * 3]
+    vocabulary = Vocabulary()
+    profiles = [vocabulary.profile(Document(record)) for record in full + bare]
+    scores = Ranker(Features(profiles, vocabulary), "cough").scores({})
+    assert -0.7 < scores[len(full) :].mean() < scores[: len(full)].mean()
