@@ -174,7 +174,7 @@ def main() -> None:
     )
     parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared" / "data")
     parser.add_argument("--folder", type=Path, help="keep the labelled records here, for reuse")
-    parser.add_argument("--seeds", type=int, default=3, help="of ASReview; 0 leaves it out")
+    parser.add_argument("--seeds", type=int, default=5, help="of ASReview; 0 leaves it out")
     parser.add_argument("--growth", type=float, default=0.1, help="of the decisions between fits")
     parser.add_argument("--speed", type=int, metavar="RECORDS", help="time the ranker instead")
     parser.add_argument("--smoke", action="store_true", help="a tiny run on invented text")
