@@ -14,7 +14,7 @@ from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any
 
-from pico_allen.scratch import temporary_directory
+from pico_allen.scratch import sweep_temporary_folder, temporary_directory
 
 
 class WorkerProcess:
@@ -42,6 +42,7 @@ class WorkerProcess:
         self._pool.shutdown(cancel_futures=True)
         self._lifeline.close()
         self._folder.cleanup()
+        sweep_temporary_folder()
 
 
 def _begin(lifeline: Connection, folder: str, start: Callable[..., object], arguments: Any) -> None:

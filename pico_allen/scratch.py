@@ -20,15 +20,27 @@ _FOLDER_PREFIX = "pico_allen-"
 
 def owned_prefix(folder: str | os.PathLike[str], prefix: str) -> str:
     """How to start a temporary name in `folder`, which is cleared of what dead processes left."""
-    # A folder may be shared with other machines, whose process numbers mean nothing here.
-    prefix += f"{zlib.crc32(os.fsencode(platform.node())):08x}-"
-    _sweep(os.fspath(folder), prefix)
-    return f"{prefix}{os.getpid()}-"
+    _sweep_once(os.fspath(folder), prefix)
+    return f"{prefix}{_machine()}-{os.getpid()}-"
+
+
+def sweep_temporary_folder() -> None:
+    """Remove the temporary folders of processes that have ended, such as our workers."""
+    _sweep(tempfile.gettempdir(), _FOLDER_PREFIX)
+
+
+def _machine() -> str:
+    """A folder may be shared with other machines, whose process numbers mean nothing here."""
+    return f"{zlib.crc32(os.fsencode(platform.node())):08x}"
 
 
 @cache
+def _sweep_once(folder: str, prefix: str) -> None:
+    _sweep(folder, prefix)
+
+
 def _sweep(folder: str, prefix: str) -> None:
-    leftover = re.compile(rf"{re.escape(prefix)}([0-9]{{1,9}})-")
+    leftover = re.compile(rf"{re.escape(prefix)}{_machine()}-([0-9]{{1,9}})-")
     with suppress(OSError), os.scandir(folder) as entries:
         for entry in entries:
             if (found := leftover.match(entry.name)) and not _is_running(int(found[1])):

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from pico_allen import InputError, read
-from pico_allen.api import summarise
+from pico_allen.api import summarise, write
 
 ABSTRACT = "Methods: We gave 10³ mg of tea to 40 adults. Results: Pain fell (p < 0.05)."
 STUDY = {
@@ -62,6 +62,7 @@ def test_papers(name, source, read_content):
     }
     assert (record["source"]["format"], record.get("authors", [None])) == (kind, [author])
     assert facts_of(record) == ({"notice": "Retracted"} if is_retracted else {})
+    assert summarise(record)["Study"] == ("Author 2021" if author else "900000007")
 
 
 @pytest.mark.parametrize("name", [name for name in PAPERS if name.endswith(".json")])
@@ -74,7 +75,7 @@ def test_a_source_on_one_line_and_page_after_page(name, source, read_content):
 @pytest.mark.parametrize(
     "name", ["clinical_trials.json", "clinical_trials.csv", "ictrp.xml", "ictrp.csv"]
 )
-def test_trials(name, source, read_content):
+def test_trials(name, source, read_content, tmp_path):
     result = read_content(source(name))
     (record,) = result.records
     number, abstract = "NCT09000007", "Adults aged < 60 will drink tea or water."
@@ -89,6 +90,8 @@ def test_trials(name, source, read_content):
     expected = {"registration": number, "design": "Randomised trial", "sample_size": 40}
     assert (facts_of(record), result.warnings) == (expected, [])
     assert summarise(record)["Registration"] == number
+    write([record], tmp_path / "table.csv")
+    assert [facts_of(again) for again in read(tmp_path / "table.csv")] == [expected]
 
 
 @pytest.mark.parametrize(

@@ -246,7 +246,7 @@ class Columns:
         # Without a column for either, Embase has "Journal (2014) 3:3 (152-160)" as the source.
         cited = _EMBASE_SOURCE.match(first("journal"))
         retracted = [cell for cell in named("isretracted retracted") if cell.lower() in _YES]
-        return citations.make_document(
+        document = citations.make_document(
             title=citations.best_title(*every("title")),
             abstract=abstract,
             own_id=first("own_id"),
@@ -267,6 +267,11 @@ class Columns:
             publication_types=every("types"),
             relations=relations_in_flags(" ".join(named("flags"))) + ["Retracted"] * len(retracted),
         )
+        if named("registration") == [document.citation.id] and is_ours(self.header):
+            # Our own row for a registered trial, whose facts the text would not give again.
+            found = ("".join(named(name)[:1]) for name in ("studydesign", "samplesize"))
+            document.add_facts(trials.trial_facts(str(document.citation.id), *found))
+        return document
 
 
 def _could_be_pmids(cells: list[str], name: str) -> bool:

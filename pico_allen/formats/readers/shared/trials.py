@@ -61,14 +61,19 @@ def trial_document(cells: Cells, summary: str) -> Document:
         ),
         publication_types=["Trial registration", first("studytype")],
     )
-    facts = [Fact(REGISTRATION, number, "export")] if number else []
-    if _RANDOMISED.search(first(_SECTIONS["Design"]).lower()):
-        facts.append(Fact(DESIGN, "Randomised trial", "export"))
-    if size := _size(first("enrollment targetsize")):
-        facts.append(Fact(SAMPLE_SIZE, size, "export"))
-    if facts:
+    if facts := trial_facts(number, first(_SECTIONS["Design"]), first("enrollment targetsize")):
         document.add_facts(facts)
     return document
+
+
+def trial_facts(number: str, design: str, enrolment: str) -> list[Fact]:
+    """What a registry's fields state."""
+    facts = [Fact(REGISTRATION, number, "export")] if number else []
+    if _RANDOMISED.search(design.lower()):
+        facts.append(Fact(DESIGN, "Randomised trial", "export"))
+    if size := _size(enrolment):
+        facts.append(Fact(SAMPLE_SIZE, size, "export"))
+    return facts
 
 
 def _size(text: str) -> int:

@@ -7,6 +7,7 @@ from bisect import bisect_right
 from urllib.parse import quote
 
 from pico_allen.formats.own_table import checksum
+from pico_allen.formats.writers.shared.names import surname_first
 from pico_allen.record.document import Document
 from pico_allen.record.facts import CELL, COLUMNS, NOTICE, NOTICES, PHRASE_LABELS, Fact
 from pico_allen.record.schemes import PHRASES, ROLES, Label, reading_order, spell_out
@@ -55,7 +56,11 @@ def evidence_row(document: Document) -> Row:
     columns only if its model can fill them. `Link` is always an `http` or `https` address.
     """
     citation, source = document.citation, document.source
-    row: Row = {"Study": _short_citation(citation), "Title": citation.title}
+    # Web services give "Ada Author", where databases give "Author, Ada" or "Author A".
+    names = citation.authors[:1]
+    if source and str(source.format).endswith("-json"):
+        names = tuple(map(surname_first, names))
+    row: Row = {"Study": _short_citation(citation._replace(authors=names)), "Title": citation.title}
     row["Link"] = _link(document)
     if decision := document.decision:
         row |= {name: text or "" for name, text in zip(DECISION_COLUMNS, decision, strict=True)}
