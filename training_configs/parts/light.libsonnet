@@ -27,6 +27,7 @@ local light(corpus, epochs, encoder) = layers(corpus, epochs, encoder) + base.wo
   model+: {
     sentence_encoder+: { pooling: ['attention', 'max'] },
     contextualizer+: { skip: true },
+    embedding_dropout: 0.1,
   },
 };
 
@@ -34,13 +35,8 @@ local light(corpus, epochs, encoder) = layers(corpus, epochs, encoder) + base.wo
   layers:: layers,
   embedding:: base.words,
 
-  // For under a thousand abstracts: more dropout, and smaller batches.
+  // For under a thousand abstracts: smaller batches.
   small_corpus:: {
-    model+: {
-      dropout: 0.5,
-      embedding_dropout: 0.3,
-      token_dropout: 0.15,
-    },
     data_loader+: { batch_size: 8 },
     // On a dev set this small, the sum of both scores is the steadier guide.
     trainer+: { validation_metric: ['+sentence_f1', '+span_f1'] },
