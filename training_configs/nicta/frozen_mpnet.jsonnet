@@ -1,0 +1,2 @@
+// Mean-pooled MPNet alone, frozen.
+(import '../parts/frozen.libsonnet').alone
