@@ -90,9 +90,10 @@ def config_of(fixtures, tiny_encoder, tmp_path_factory):
             "PICO_ENCODER": tiny_encoder,
         } | variables
         params = Params.from_file(path, overrides or {}, ext_vars=variables)
-        embedder = params.params["model"].get("embedder", {})
-        if embedder.get("type") == "frozen_transformer":
-            embedder.setdefault("cache_directory", cache)
+        for slot in ("embedder", "sentence_features"):
+            embedder = params.params["model"].get(slot) or {}
+            if embedder.get("type") == "frozen_transformer":
+                embedder.setdefault("cache_directory", cache)
         return params
 
     return read

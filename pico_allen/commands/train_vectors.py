@@ -7,9 +7,9 @@ The output is in word2vec's text format. Name it in PICO_VECTORS to train a ligh
 from __future__ import annotations
 
 import argparse
-import sys
 
 from pico_allen.experiments.arguments import at_least
+from pico_allen.record.terminal import say, warn
 
 _SETTINGS = {
     "dimension": (128, "the numbers in each vector"),
@@ -68,22 +68,17 @@ def run(args: argparse.Namespace) -> None:
             args.files,
             args.exclude,
             progress.record_read,
-            on_problem=(lambda error: _warn(f"skipped {error}")) if args.skip_bad else None,
-            on_warning=_warn,
+            on_problem=(lambda error: warn(f"skipped {error}")) if args.skip_bad else None,
+            on_warning=warn,
             abstract_column=args.abstract_column,
             title_column=args.title_column,
         )
         vectors = train_vectors(corpus, settings, progress.trained)
     with whole_file(args.output_file) as scratch:
         write_vectors(vectors, scratch)
-    print(
+    say(
         f"Wrote {len(vectors):,} vectors of {args.dimension} dimensions to {args.output_file}, "
-        f"from {corpus.kept:,} abstracts.",
-        file=sys.stderr,
+        f"from {corpus.kept:,} abstracts."
     )
     for reason, count in corpus.left_out.most_common():
-        print(f"Left out {count:,}: {reason}.", file=sys.stderr)
-
-
-def _warn(message: object) -> None:
-    print(f"warning: {message}", file=sys.stderr)
+        say(f"Left out {count:,}: {reason}.")

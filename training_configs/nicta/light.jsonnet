@@ -1,5 +1,2 @@
 // The small model on which the adversarial losses are compared.
-local corpora = import '../parts/corpora.libsonnet';
-local light = import '../parts/light.libsonnet';
-
-light.cnn(corpora.nicta, epochs=7) + light.small_corpus
+import 'hsln_cnn.jsonnet'

@@ -3,11 +3,12 @@ local base = import 'base.libsonnet';
 local corpora = import 'corpora.libsonnet';
 local light = import 'light.libsonnet';
 
+local name = 'sentence-transformers/all-mpnet-base-v2';
 local mpnet = {
   type: 'frozen_transformer',
-  model_name: base.encoder('sentence-transformers/all-mpnet-base-v2'),
-  // Layer 8 of 12, which a linear model on dev data found best.
-  layer: -5,
+  model_name: base.encoder(name),
+  // MPNet's layer 8 of 12 was the best on dev. Another encoder gives its penultimate one.
+  layer: if self.model_name == name then -5 else -2,
   pooling: 'mean',
   standardise: true,
 };

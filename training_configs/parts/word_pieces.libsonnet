@@ -1,4 +1,4 @@
-// The bundled models' layers: a transformer's word-piece table under a small CNN.
+// A transformer's word-piece table, trained further, under a small CNN.
 local base = import 'base.libsonnet';
 local light = import 'light.libsonnet';
 local pieces = base.encoder(base.minilm);
