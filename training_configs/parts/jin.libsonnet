@@ -43,7 +43,13 @@ function(name)
     logistic_regression: trained {
       dataset_reader+: { token_indexers: {} },
       model+: { embedder: { type: 'tf_idf' }, decoder: { type: 'softmax', hidden_dim: null } },
-      trainer+: { optimizer+: { lr: 1e-2 } },
+      trainer+: {
+        num_epochs: 6,
+        // A large eps keeps Adam from fitting rare terms as fast as common ones. The L2 penalty
+        // shrinks as the corpus grows.
+        optimizer+: { lr: 0.1, eps: 3e-2, weight_decay: if name == 'nicta' then 1e-3 else 4e-5 },
+        learning_rate_scheduler: { type: 'slanted_triangular', cut_frac: 0.1 },
+      },
     },
 
     mlp: words {
