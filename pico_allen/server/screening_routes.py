@@ -81,9 +81,14 @@ def screening_routes(shelf: Shelf) -> APIRouter:
     @router.get("/corrections", response_model=list[schemas.Hit])
     def corrections(review: str) -> Response:
         """The records whose sentence labels a person has corrected."""
-        with shelf.get(review).opened() as opened:
-            found = opened.studies(opened.revisions())
-            corrected = [study for study, document in found if _corrected_keys(document)]
+        served = shelf.get(review)
+        with served.opened() as opened:
+            revisions, known = opened.revisions(), served.corrected
+            for study, document in opened.studies(
+                s for s, r in revisions.items() if (s, r) not in known
+            ):
+                known[study, revisions[study]] = bool(_corrected_keys(document))
+            corrected = [study for study, at in revisions.items() if known.get((study, at))]
             return answer([_shown(opened.record(study), opened) for study in corrected])
 
     @router.post("/corrections")

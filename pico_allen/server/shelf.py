@@ -42,6 +42,8 @@ class ServedReview:
         self.path = path
         self.uploads = Uploads(path, annotator, limits)
         self.last_used = time.monotonic()
+        #: Whether each study had corrected labels, by the study and its revision then.
+        self.corrected: dict[tuple[int, int], bool] = {}
         self._ranking: Review | None = None
         self._ranking_lock = threading.Lock()
 

@@ -72,6 +72,7 @@ def test_corrections_count_in_searches_and_downloads(review):
 
     [hit] = review.find(query='"21 adults"').json()["hits"]
     route, labels = f"/studies/{hit['study']}", ["OBJECTIVE", "METHODS", "RESULTS", "RESULTS"]
+    assert review.get("/corrections").json() == []
     review.put(f"{route}/labels", json={"key": "labels", "labels": labels})
     assert found() == [each["study"] for each in review.get("/corrections").json()]
     assert found() == [hit["study"]]

@@ -1,7 +1,8 @@
 // The Review view: the list of reviews, or one step of one review.
+import { request } from "./api.js";
 import { browse, startBrowse, stopBrowsing } from "./browse.js";
 import { bringTo, fetchFrom } from "./corrections.js";
-import { change, current, onStatus, open, refresh } from "./current.js";
+import { change, current, onStatus, open, refresh, route } from "./current.js";
 import { byId, count, fill, notify, number, toast } from "./dom.js";
 import { showDuplicates } from "./duplicates.js";
 import { drawFiles, startFiles } from "./files.js";
@@ -17,6 +18,7 @@ let info;
 let told = {};
 let broughtTo = "";
 let fetchedFrom = null;
+let warmed = null;
 
 /** The review that the address names: an id, "index" or "all". */
 const named = ({ review }) => review ?? info.review ?? (info.index ? "index" : "all");
@@ -79,6 +81,11 @@ function draw() {
   if (step !== "records" || !(source === "index" || status?.records)) stopBrowsing();
   if (isReady && (arrived || grew) && (step !== "records" || !status || status.records)) STEPS[step](here, { arrived });
   bringCorrections(records);
+  // The first ranking reads every record, so it starts before the user asks for one.
+  if (status?.question && !status.busy && step !== "screen" && warmed !== id) {
+    warmed = id;
+    request(route("next")).catch(() => (warmed = null));
+  }
 }
 
 export function startReview(given) {

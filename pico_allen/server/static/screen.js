@@ -120,7 +120,7 @@ const titleOf = ({ record }) => element("span", { class: "muted clipped", dir: "
 function drawWait() {
   shown = null;
   byId("decide").hidden = byId("screen-facts").hidden = true;
-  fill(byId("screen-record"), element("p", { class: "empty muted" }, "Ranking the records…"));
+  fill(byId("screen-record"), element("p", { class: "empty muted" }, "Ranking the records… The first time, a large review may take half a minute."));
 }
 
 function decide(decision, given) {
