@@ -133,7 +133,7 @@ class Uploads:
                 if stored in rest:
                     newer.append(_stored_status(rest.pop(stored), readings[stored]))
                 continue
-            part = None if state == "waiting" else _part_of(job, list(rest.values()))
+            part = _part_of(job, list(rest.values()))
             if part is not None:
                 del rest[part.id]
             if not job.removed:
@@ -220,7 +220,8 @@ class Uploads:
         self._spool.drop(job.upload)
         try:
             with Review(self._path) as review:
-                part = None if job.state == "waiting" else _part_of(job, review.files())
+                # One that has not begun may share its name with another that is being read.
+                part = None if job.total is None else _part_of(job, review.files())
                 if (file := part.id if part else job.stored) is not None:
                     self._remove_stored(review, file)
         finally:
@@ -304,7 +305,7 @@ class Uploads:
 
 def _part_of(job: _Job, files: list[FileCounts]) -> FileCounts | None:
     """What the review holds of an upload that has not finished."""
-    if job.total is None and not job.upload.error:
+    if job.state == "done":
         return None
     return next((f for f in files if f.name == job.upload.name and not f.finished), None)
 

@@ -245,7 +245,9 @@ def test_unknown_columns_are_offered_also_after_a_restart(serve, upload):
 
 
 def test_a_medline_file_that_is_cut_short_is_warned_of(serve, upload):
-    record = "PMID- {}\nTI  - Zinc.\nAB  - Pain fell in all.\nSO  - J Zinc. 2020;1:1.\n\n"
+    record = (
+        "PMID- {}\nSTAT- MEDLINE\nTI  - Zinc.\nAB  - Pain fell in all.\nSO  - J Zinc. 2020;1:1.\n\n"
+    )
     cut = (record.format(101) + record.format(102))[:-35]
     [file] = upload(serve(), {"cut.nbib": cut.encode()})["files"]
     assert "cut" in file["messages"][0].removeprefix("cut.nbib")
