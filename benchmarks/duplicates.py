@@ -98,24 +98,33 @@ def invented(count: int, kind: str) -> Iterator[Document]:
         yield Document(record | {"id": number})
 
 
+def timed(documents: Iterator[Document], seconds: list[float]) -> Iterator[Document]:
+    """Pass documents on, and note how long each took to make."""
+    start = time.process_time()
+    for document in documents:
+        seconds.append(time.process_time() - start)
+        yield document
+        start = time.process_time()
+
+
 def scale(count: int, kinds: list[str], review: bool) -> None:
     """Print the time for a tenth of the records and for all, less that of inventing them."""
     print("shared by a tenth\trecords\tstudies\tseconds\tpeak MB")
     for kind in kinds:
         for size in (count // 10, count):
+            inventing: list[float] = []
+            documents = timed(invented(size, kind), inventing)
             start = time.process_time()
-            sum(1 for _ in invented(size, kind))
-            middle = time.process_time()
             if review:
                 with (
                     tempfile.TemporaryDirectory() as folder,
                     pico_allen.Review(Path(folder, "review.db"), create=True) as opened,
                 ):
-                    opened.add(invented(size, kind))
+                    opened.add(documents)
                     studies = len(opened)
             else:
-                studies = sum(1 for _ in marked(invented(size, kind), drop=True))
-            seconds = time.process_time() - middle - (middle - start)
+                studies = sum(1 for _ in marked(documents, drop=True))
+            seconds = time.process_time() - start - sum(inventing)
             peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
             print(kind, size, studies, f"{seconds:.1f}", peak, sep="\t", flush=True)
 

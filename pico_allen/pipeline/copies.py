@@ -7,6 +7,7 @@ A review keeps these tables in its file and `label` in a temporary one, so the t
 from __future__ import annotations
 
 import sqlite3
+from functools import cache
 from typing import NamedTuple
 
 from pico_allen.pipeline.same_study import Comparison, compare
@@ -17,7 +18,6 @@ TABLES = """
         id INTEGER PRIMARY KEY AUTOINCREMENT, study INTEGER, file INTEGER, position INTEGER,
         reason TEXT NOT NULL, traits TEXT NOT NULL, former_study INTEGER);
     CREATE INDEX copies_study ON copies (study);
-    CREATE TABLE copy_bodies (copy INTEGER PRIMARY KEY, body BLOB NOT NULL);
     CREATE TABLE copy_keys (key INTEGER, copy INTEGER, PRIMARY KEY (key, copy)) WITHOUT ROWID
 """
 #: How many records are compared in one block, or in one study. This keeps the time linear.
@@ -48,11 +48,7 @@ class Copies:
 
     def compared(self, traits: Traits, keys: set[int]) -> list[Likeness]:
         """How a record compares with the copies that share one of its keys."""
-        block = (
-            "SELECT * FROM (SELECT id, study, traits FROM copy_keys JOIN copies ON id = copy "
-            f"WHERE key = ? ORDER BY copy DESC LIMIT {MOST_COMPARED})"
-        )
-        rows = self._execute(" UNION ".join([block] * len(keys)), tuple(keys))
+        rows = self._execute(_in_blocks(len(keys)), tuple(keys))
         return [
             Likeness(copy, study, compare(traits, unpack(known))) for copy, study, known in rows
         ]
@@ -61,6 +57,8 @@ class Copies:
         """What a record with these traits and keys repeats. Two studies are never joined."""
         found = self.compared(traits, keys)
         found = [each for each in found if each.comparison.by or each.comparison.unsure]
+        if not found:
+            return Finding(None, None)
         found.sort(key=lambda each: (not each.comparison.by, -each.comparison.weight, each.copy))
         best = {each.study: each for each in reversed(found)}
         same = unsure = None
@@ -105,3 +103,11 @@ class Copies:
         query = f"SELECT traits FROM copies WHERE study = ? AND id != ? LIMIT {MOST_COMPARED}"
         others = self._execute(query, (likeness.study, likeness.copy))
         return any(compare(traits, unpack(known)).forbids for (known,) in others.fetchall())
+
+
+@cache
+def _in_blocks(count: int) -> str:
+    """The query for the latest copies under each of `count` keys."""
+    block = f"SELECT copy FROM copy_keys WHERE key = ? ORDER BY copy DESC LIMIT {MOST_COMPARED}"
+    blocks = " UNION ALL ".join([f"SELECT * FROM ({block})"] * count)
+    return f"SELECT id, study, traits FROM copies WHERE id IN ({blocks})"

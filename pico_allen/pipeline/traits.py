@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import string
 import unicodedata
 from collections.abc import Mapping
 from functools import lru_cache
@@ -40,7 +41,7 @@ _WORD = re.compile(r"[^\W\d_]+|\d+")
 _NAME = re.compile(r"[^\W\d_]{2,}[0-9]*")
 # What Ovid, EBSCO and others add to a title.
 _TITLE_NOTES = re.compile(
-    r"""(?<=.{10})(?:
+    r"""(?=[\[(])(?<=.{10})(?:
         \[(?: review | \d+\ refs | references | abstract | letter | editorial | corrected
             | (?:see\ )?comments? | in\ process\ citation | with\ consumer\ summary
             | article\ in\ \w+ | \w+(?:ish|ese|an) | french | dutch | czech | greek | hebrew )\]
@@ -65,6 +66,7 @@ _DETAIL_OF = {name: detail for detail, names in _DETAILS.items() for name in nam
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = re.compile(rf"\b(?:{'|'.join(_MONTHS)})\b")
 _OPENING = 300
+_PUNCTUATION = dict.fromkeys(map(ord, string.punctuation + "‐‑–—‘’“”·"), " ")
 # PubMed gave out its first million numbers to papers of the 1970s.
 _LIKE_A_ROW_NUMBER = 1_000_000
 
@@ -155,6 +157,7 @@ def describe(document: Document, pmid: str = "", doi: str = "") -> Traits:
         details = _details(source.flat_fields(), source.format)
     details = {name: text[:80].strip().lower() for name, text in details.items()}
     pages = f"{details.get('pages', '')}-{details.get('last page', '')}"
+    year = citation.year_number
     # Exports number their rows, and JSONL ids may repeat, so an id never counts alone.
     name, place = str(citation.id), (source.file, source.position) if source else None
     abstract = "" if name and named else " ".join(document.abstract.split())
@@ -167,21 +170,24 @@ def describe(document: Document, pmid: str = "", doi: str = "") -> Traits:
         " ".join(title),
         named,
         _names(citation.authors),
-        citation.year_number or 0,
+        year or 0,
         _journal(citation.journal[:200]),
         _number(details.get("volume", "")),
         _number(details.get("issue", "")),
         *_pages(pages),
-        " ".join(
-            _words(document.abstract[:_OPENING])[: -1 if document.abstract[_OPENING:] else None]
-        ),
-        short_hash(json.dumps([name, title, citation.year_number, rest])),
-        short_hash(json.dumps([name, place])) if has_place else 0,
+        _opening(document.abstract),
+        short_hash(repr([name, title, year, rest])),
+        short_hash(repr([name, place])) if has_place else 0,
     )
 
 
 def _words(text: str) -> list[str]:
     return _WORD.findall(_plain(text))
+
+
+def _opening(abstract: str) -> str:
+    words = _plain(abstract[:_OPENING]).translate(_PUNCTUATION).split()
+    return " ".join(words[:-1] if abstract[_OPENING:] and words[1:] else words)
 
 
 @lru_cache(maxsize=4096)
@@ -197,18 +203,19 @@ def _plain(text: str) -> str:
 
 
 def _names(authors: tuple[str, ...]) -> str:
-    names = []
-    for author in authors[:12]:
-        words = _NAME.findall(unicodedata.normalize("NFC", author[:300]).replace("'", ""))
-        # "JK" is two initials, unless it stands first in a name that is all capitals.
-        names += [
-            word
-            for place, word in enumerate(words)
-            if not (len(word) <= 3 and word.isupper() and (place or not author.isupper()))
-        ]
-    return " ".join(
-        [name for name in _plain(" ".join(names)).split() if name not in _NOT_NAMES][:24]
+    return " ".join([name for author in authors[:12] for name in _names_in(author[:300])][:24])
+
+
+@lru_cache(maxsize=1 << 15)
+def _names_in(author: str) -> list[str]:
+    words = _NAME.findall(unicodedata.normalize("NFC", author).replace("'", ""))
+    # "JK" is two initials, unless it stands first in a name that is all capitals.
+    names = (
+        _plain(word).replace(" ", "")
+        for place, word in enumerate(words)
+        if not (len(word) <= 3 and word.isupper() and (place or not author.isupper()))
     )
+    return [name for name in names if name not in _NOT_NAMES]
 
 
 @lru_cache(maxsize=4096)

@@ -35,6 +35,7 @@ REVIEW_TABLES = f"""
         skipped INTEGER NOT NULL, finished INTEGER NOT NULL, messages TEXT NOT NULL);
     {copies.TABLES};
     CREATE INDEX copies_former_study ON copies (former_study) WHERE former_study IS NOT NULL;
+    CREATE TABLE copy_bodies (copy INTEGER PRIMARY KEY, body BLOB NOT NULL);
     CREATE TABLE copy_places (place INTEGER PRIMARY KEY, copy INTEGER NOT NULL);
     CREATE TABLE unsure (
         first INTEGER, second INTEGER, reason TEXT NOT NULL, settled INTEGER NOT NULL,
