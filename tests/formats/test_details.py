@@ -193,8 +193,9 @@ def test_pages(given, place):
     assert pagination(**given) == place
 
 
-def test_a_medline_file_that_is_cut_short(fixtures, read_content):
-    whole = medline("STAT- MEDLINE", "AB  - One. Two.", "SO  - J Ex. 2020.")
+def test_a_medline_file_that_is_cut_short(read_content):
+    whole = medline("AB  - One. Two.", "SO  - J Ex. 2020.")
     assert read_content(whole * 2).warnings == []
     result = read_content(whole + whole[: whole.index("Two")])
-    assert result.warning_places == ["line 7"] and "cut short" in result.warnings[0].cause
+    assert result.warning_places == ["line 6"] and "cut short" in result.warnings[0].cause
+    assert read_content(whole[: whole.index("wo.")]).warning_places == ["line 1"]

@@ -61,10 +61,12 @@ def _to_document(fields: Fields) -> Document:
     )
 
 
-def _is_cut(fields: Fields) -> bool:
+def _is_cut(last: Fields, previous: Fields) -> bool:
     """PubMed opens an article with its status, and closes it with its source."""
-    is_bare = fields.keys().isdisjoint(("TI", "BTI"))
-    return is_bare or ("STAT" in fields and fields.keys().isdisjoint(("SO", "BTI")))
+    if "SO" in last or "BTI" in last:
+        return False
+    in_mid_sentence = next(reversed(last)) == "AB" and last.first("AB")[-1:].isalnum()
+    return "STAT" in last or "SO" in previous or "TI" not in last or in_mid_sentence
 
 
 def read_entries(stream: TextStream, reading: Reading) -> Iterator[Entry | Withdrawal]:

@@ -56,8 +56,9 @@ class Dialect:
         Whether the format wraps long values, so that a line break stands for a space.
     lists : `frozenset[str]`
         Tags for which each line is a value of its own.
-    is_cut : `Callable[[Fields], bool]`, optional
+    is_cut : `Callable[[Fields, Fields], bool]`, optional
         In a format without a closing tag, whether the last record lacks what should end it.
+        It is also given the record before.
     """
 
     line: re.Pattern[str]
@@ -71,16 +72,17 @@ class Dialect:
     glued: re.Pattern[str] | None = None
     wrapped: bool = False
     lists: frozenset[str] = frozenset()
-    is_cut: Callable[[Fields], bool] | None = None
+    is_cut: Callable[[Fields, Fields], bool] | None = None
 
     def read_entries(self, stream: TextStream, reading: Reading) -> Iterator[Entry]:
         """The records of a file in this dialect."""
-        entry = None
+        line, last, previous = 0, Fields(), Fields()
         for block in _blocks(self._lines(stream, reading), self):
             if entry := self._entry(block, reading):
+                line, last, previous = entry.line, Fields(entry.fields or {}), last
                 yield entry
-        if entry and self.is_cut and self.is_cut(Fields(entry.fields or {})):
-            reading.warn("the last record is incomplete, so the file may be cut short", entry.line)
+        if last and self.is_cut and self.is_cut(last, previous):
+            reading.warn("the last record is incomplete, so the file may be cut short", line)
 
     def _lines(self, stream: TextStream, reading: Reading) -> Iterator[tuple[int, str | None]]:
         for number, line in reading.lines_or_gaps(stream):
