@@ -8,9 +8,10 @@ from typing import Any
 
 from pico_allen.record.document import Document
 from pico_allen.review.matcher import Matcher, Span
-from pico_allen.review.passages import passages_of
+from pico_allen.review.passages import text_passages
 from pico_allen.review.query import parse_keywords
 from pico_allen.review.query_tree import Near, Term, wanted_terms
+from pico_allen.review.search_fields import COMPARATOR
 from pico_allen.review.words import find_words
 
 __all__ = ["Hit", "Span", "find_keywords", "make_hit", "wanted_terms"]
@@ -57,7 +58,7 @@ def make_hit(document: Document, score: float, terms: Iterable[Term | Near] | Ma
     sentences = set()
     matches: list[Span] = []
     title_matches: list[Span] = []
-    for passage in passages_of(document):
+    for passage in text_passages(document, COMPARATOR in matcher.fields):
         if passage.start is None or not (places := matcher.places(passage)):
             continue
         words, start = find_words(passage.text), passage.start

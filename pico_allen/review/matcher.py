@@ -20,18 +20,21 @@ class Matcher:
         self._alone = {unit for unit in distinct if isinstance(unit, Term)}
         self._pairs = [unit for unit in distinct if isinstance(unit, Near)]
         self._terms = self._alone.union(*(pair.left + pair.right for pair in self._pairs))
+        self.fields = {term.field for term in self._terms}
         self._by_start: dict[str, list[tuple[Term, Pattern]]] = defaultdict(list)
         for term in self._terms:
             for pattern in term.patterns:
                 self._by_start[pattern.words[0]].append((term, pattern))
+        self._has_prefix = any(term.starred[0] for term in self._terms)
         self._opened_by: dict[str, list[tuple[Term, Pattern]]] = {}
         self._covered: dict[Layer, bool] = {}
 
     def places(self, passage: Passage) -> list[Span]:
         """The indices of the first and the last word of each occurrence."""
-        found = self._occurrences(passage)
+        if not (found := self._occurrences(passage)):
+            return []
         places = [place for term in found.keys() & self._alone for place in found[term]]
-        for pair in self._pairs if found else ():
+        for pair in self._pairs:
             left, right = (
                 [place for term in side for place in found.get(term, ())]
                 for side in (pair.left, pair.right)
@@ -48,7 +51,12 @@ class Matcher:
             self._covered[layer] = any(term.covers(layer) for term in self._terms)
         found: dict[Term, list[Span]] = {}
         texts, stems = words_and_stems(passage.text) if self._covered[layer] else ([], [])
+        known = self._by_start.keys()
+        if not self._has_prefix and known.isdisjoint(stems) and known.isdisjoint(texts):
+            return found
         for first, text in enumerate(texts):
+            if not (self._has_prefix or text in known or stems[first] in known):
+                continue
             if (candidates := self._opened_by.get(text)) is None:
                 starts = {stems[first], *(text[: end + 1] for end in range(len(text)))}
                 candidates = [each for start in starts for each in self._by_start.get(start, ())]

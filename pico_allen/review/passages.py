@@ -35,12 +35,23 @@ class Passage(NamedTuple):
 
 
 def passages_of(document: Document) -> Iterator[Passage]:
-    """The passages of a labelled document. Headings are left out, so that they are never hits."""
+    """All that is indexed of a labelled document."""
+    yield from text_passages(document)
+    for field, text in _details(document):
+        if text:
+            yield Passage(Layer(field, True), text, None, None)
+
+
+def text_passages(document: Document, comparators: bool = True) -> Iterator[Passage]:
+    """
+    Those of the title and the abstract. Headings are left out, so that they are never hits.
+    Without `comparators` the facts need not be read, which is quicker.
+    """
     title, abstract = document.citation.title, document.abstract
     yield Passage(Layer(TITLE, False), title, 0, None)
-    for layer, start, end in _phrases(document, "title"):
+    for layer, start, end in _phrases(document, "title", comparators):
         yield Passage(layer, title[start:end], start, None)
-    phrases = _phrases(document, "abstract")
+    phrases = _phrases(document, "abstract", comparators)
     columns = map(document.label_rows, ("labels", "pico_labels"))
     rows = zip(document.offsets, document.heading_lengths(), *columns, strict=True)
     for sentence, ((start, end), heading_length, labels, pico_labels) in enumerate(rows):
@@ -53,9 +64,6 @@ def passages_of(document: Document) -> Iterator[Passage]:
             if first < end and last > start and layer not in layers:
                 first = max(first, start)
                 yield Passage(layer, abstract[first : min(last, end)], first, sentence)
-    for field, text in _details(document):
-        if text:
-            yield Passage(Layer(field, True), text, None, None)
 
 
 def possible_layers(document: Document) -> set[Layer]:
@@ -85,11 +93,13 @@ def _details(document: Document) -> Iterator[tuple[str, str | None]]:
             yield fact.kind, fact.text
 
 
-def _phrases(document: Document, field: str) -> list[tuple[Layer, int, int]]:
+def _phrases(document: Document, field: str, comparators: bool) -> list[tuple[Layer, int, int]]:
     phrases = [
         (Layer(PICO_FIELDS.get(label) or field_of(label), True), start, end)
         for label, start, end in document.phrase_spans(field)
     ]
+    if not comparators:
+        return phrases
     text = document.citation.title if field == "title" else document.abstract
     return phrases + [
         (Layer(fields.COMPARATOR, True), fact.start or 0, fact.end or 0)
