@@ -51,6 +51,22 @@ def sentence_scores(model: Any, abstracts: list[Abstract]) -> tuple[dict[str, fl
     return scores, Counter((gold[0], label) for gold, label, _ in rows if label not in gold)
 
 
+def score_cut(model: Any, abstracts: list[Abstract]) -> None:
+    """How often a conclusion is invented where it was cut off, and kept where it was not."""
+    closing = ("CONCLUSIONS",)
+    whole = [each for each in abstracts if closing in each.labels[1:]]
+    cut = [
+        Abstract.from_record({"sentences": each.bodies()[: each.labels.index(closing)]})
+        for each in whole
+    ]
+    with_one = [
+        sum("CONCLUSIONS" in output["labels"] for output in model.label_abstracts(part)) / len(part)
+        for part in (cut, whole)
+    ]
+    rates = {"cut, given none": 1 - with_one[0], "whole, given one": with_one[1]}
+    show(f"  conclusions of {len(whole)} abstracts", rates, rates)
+
+
 def score_roles(model: Any, data: Path, split: str) -> None:
     headed = corpus(data / f"headed_roles/{split}.txt")
     scores, errors = sentence_scores(model, headed)
@@ -63,6 +79,7 @@ def score_roles(model: Any, data: Path, split: str) -> None:
         scores,
         ["sentence_f1", "span_f1"],
     )
+    score_cut(model, headed)
     if split == "test":
         prose = corpus(data / "biorc800/dev.jsonl")
     else:
@@ -120,11 +137,19 @@ def score_pico(model: Any, data: Path, split: str) -> None:
 
 
 def score_phrases(model: Any, data: Path, split: str) -> None:
-    abstracts = corpus(data / f"ebm_nlp/{split}.jsonl")
+    for names in (["ebm_nlp_mod", "pico_ad"], ["ebm_nlp_mod"], ["pico_ad"], ["ebm_nlp"]):
+        abstracts = [each for name in names for each in corpus(data / f"{name}/{split}.jsonl")]
+        score_phrase_corpus(model, " and ".join(names), abstracts)
+
+
+def score_phrase_corpus(model: Any, title: str, abstracts: list[Abstract]) -> None:
+    print(f"{title}, {len(abstracts)} abstracts")
     metric = PhraseMetric(KINDS)
     confidences, right = [], []
     for abstract, output in zip(abstracts, model.label_abstracts(abstracts), strict=True):
-        gold = gold_phrases(abstract, KINDS)
+        # Comparators are among the interventions.
+        marked = gold_phrases(abstract, [*KINDS, "C"])
+        gold = [each._replace(label=each.label.replace("C", "I")) for each in marked]
         found = [Phrase(each["label"], each["start"], each["end"]) for each in output["phrases"]]
         metric(abstract, found, gold)
         for phrase, each in zip(found, output["phrases"], strict=True):
@@ -136,9 +161,12 @@ def score_phrases(model: Any, data: Path, split: str) -> None:
                 right.append(not inside.isdisjoint(range(position, position + len(word))))
                 position += len(word)
     scores = metric.get_metric(reset=True)
-    for name in ("word_precision", "word_recall", "word_f1", "phrase_f1"):
-        show("ebm_nlp", scores, [f"{name}_{kind}" for kind in KINDS])
-    show("words of found phrases", {"ece": expected_calibration_error(confidences, right)}, ["ece"])
+    for name in ("word_precision", "word_recall", "word_f1", "close_f1", "phrase_f1"):
+        show(f"  {name}", {kind: scores[f"{name}_{kind}"] for kind in KINDS}, KINDS)
+    show("  mean over labels", scores, ["close_f1", "phrase_f1"])
+    show(
+        "  words of found phrases", {"ece": expected_calibration_error(confidences, right)}, ["ece"]
+    )
 
 
 def main() -> None:

@@ -24,10 +24,18 @@ _PLAIN_READERS = {
 # Of use only while it was trained. "differences" holds the weights of the extra output layers.
 _TRAINING_ONLY = ("initializer", "extra_output_layers", "differences")
 
+#: What to add to a label's score in a weight, by the weight's name and the label.
+Additions = dict[tuple[str, str], float]
 
-def pack(run: Path, target: Path) -> dict[str, Any]:
-    """Write the best epoch of `run` to `target`, and give the calibrated settings."""
+
+def pack(run: Path, target: Path, additions: Additions | None = None) -> dict[str, Any]:
+    """
+    Write the best epoch of `run` to `target`, and give the calibrated settings. `additions` go
+    into its weights first.
+    """
     trained = load_archive(run)
+    for (weight, label), amount in (additions or {}).items():
+        trained.model.get_parameter(weight).data[trained.model.labels.index(label)] += amount
     config = trained.config.as_dict(quiet=True)
     dev = list(trained.validation_dataset_reader.read(config["validation_data_path"]))
     settings = calibrate(trained.model, dev)

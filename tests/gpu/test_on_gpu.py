@@ -42,7 +42,7 @@ SYSTEMS = {
     "fine_tuned": ("nicta/jin_bert", LOSSES),
     "frozen": ("nicta/yamada", LOSSES),
     "joint": ("nicta/cohan", LOSSES),
-    "phrases": ("bundled/phrases", {}),
+    "phrases": ("bundled/phrases_start", {}),
     "soft_labels": ("distillation/sentences", LOSSES),
     "soft_phrases": ("distillation/phrases", {}),
     "masked": ("pretraining/short", {"data_loader.batches_per_epoch": 2} | WHOLE_FILE),
@@ -112,7 +112,7 @@ def test_the_bundled_models_label_as_on_a_cpu(gpu, example_records):
     [
         ("tiny", BidirectionalRnn, "_run", "length, device=inputs.device", "length", "same device"),
         ("tiny", AbstractTagger, "distribution", ", device=mask.device", "", "same device"),
-        ("bundled/phrases", PhraseTagger, "find_phrases", ".cpu()", "", "to numpy"),
+        ("bundled/phrases_start", PhraseTagger, "find_phrases", ".cpu()", "", "to numpy"),
     ],
 )
 def test_a_planted_fault_is_caught(

@@ -25,7 +25,7 @@ def test_it_learns_the_exact_phrases_of_its_training_data(config_of, fixtures, t
         "model.dropout": 0,
         "model.token_dropout": 0,
     }
-    train_model(config_of("bundled/phrases", settings), tmp_path)
+    train_model(config_of("ebm_nlp/phrase_tagger", settings), tmp_path)
     records = [json.loads(line) for line in train.read_text().splitlines()]
     for record, output in zip(
         records, pico_allen.load(tmp_path / "model.tar.gz").predict(records), strict=True

@@ -107,7 +107,7 @@ def test_a_sampler_trains(name, config, train, fixtures):
     }
     settings = {"data_loader": {"batch_sampler": {"type": name} | SAMPLERS[name]}}
     settings |= virtual if config == "unlabelled" else {}
-    train(settings, "bundled/phrases" if config == "phrases" else "tiny")
+    train(settings, "ebm_nlp/phrase_tagger" if config == "phrases" else "tiny")
 
 
 @pytest.mark.parametrize(("most", "sizes"), [(1, {1}), (10_000, {7})])

@@ -3,14 +3,21 @@ local corpora = import '../parts/corpora.libsonnet';
 local start = if std.extVar('PICO_START') != '' then std.extVar('PICO_START') else 'roles';
 local original = {
   roles: import 'roles.jsonnet',
-  pico: import 'pico.jsonnet',
+  // The bundled `pico` is on word pieces, and its archive has their table.
+  pico: (import '../parts/word_pieces.libsonnet').cnn(corpora.headed_pico, 8) + {
+    evaluate_on_test: false,
+    model+: {
+      embedder+: { token_embedders+: { tokens+: { pretrained_file:: null } } },
+      decoder: { type: 'semi_crf', sentence_scores: true },
+    },
+  },
   phrases: import 'phrases.jsonnet',
 }[start];
 
 original {
   dataset_reader: {
     type: if start == 'phrases' then 'phrases' else 'abstracts',
-    tokenizer: original.dataset_reader.tokenizer,
+    tokenizer: if start == 'pico' then original.dataset_reader.tokenizer,
     token_indexers: original.dataset_reader.token_indexers,
   },
   validation_dataset_reader:: null,
@@ -19,7 +26,7 @@ original {
   test_data_path:: null,
   model+: {
     initializer: { archive: start, keep_labels: true },
-    embedder+: { token_embedders+: { tokens+: { pretrained_file:: null } } },
+    extra_output_layers:: null,
   },
   data_loader+: { batch_size: 8 },
   trainer+: { num_epochs: 8, optimizer+: { lr: 1e-3 } },

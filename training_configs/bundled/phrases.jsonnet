@@ -1,25 +1,15 @@
-local base = import '../parts/base.libsonnet';
-local corpora = import '../parts/corpora.libsonnet';
-local pieces = import '../parts/word_pieces.libsonnet';
+// The second stage of `phrases`: mostly the short-phrase corpora. A little of the others keeps
+// what it knows of the sentences that those leave out.
+local bundled = import '../parts/bundled.libsonnet';
 
-base.experiment(corpora.ebm_nlp { reader: { type: 'phrases' }, heading_map: null }) + pieces.embedding
-+ base.excluding(corpora.held_out) + {
-  evaluate_on_test: false,
-  model+: {
-    type: 'phrase_tagger',
-    heading_map:: null,
-    encoder: { type: 'bilstm', hidden_size: 96 },
-    contextualizer: { type: 'bilstm', hidden_size: 48 },
-    dropout: 0.25,
-    token_dropout: 0.08,
-    thresholds: { P: 0.4, I: 0.4, O: 0.4 },
-  },
-  data_loader+: { batch_size: 12 },
-  trainer+: {
-    num_epochs: 6,
-    validation_metric: '+word_f1',
-    optimizer: { type: 'adamw', lr: 4e-3, weight_decay: 0.01 },
-    learning_rate_scheduler: { type: 'slanted_triangular', cut_frac: 0.1 },
-    callbacks: [{ type: 'epoch_line', metrics: ['word_f1', 'phrase_f1'] }],
-  },
+(import 'phrases_start.jsonnet') + {
+  dataset_reader+: { corpora+: {
+    a_ebm_nlp_mod+: { repeat: 4 },
+    b_pico_ad+: { repeat: 4 },
+    c_ebm_comet+: { tenths: std.range(0, 2), weight: 0.5 },
+    d_pico_corpus+: { tenths: [0, 1], weight: 0.5 },
+    e_ebm_nlp+: { tenths: [0], weight: 0.5 },
+  } },
+  model+: { initializer: { archive: bundled.start('phrases') }, dropout: 0.3, token_dropout: 0.1 },
+  trainer+: { num_epochs: 3, optimizer+: { lr: 2e-3 } },
 }

@@ -12,20 +12,31 @@ local nicta = {
 
 bundled.model(
   corpora.headed_pico,
-  epochs=4,
+  epochs=2,
   train={
-    a_biorc800: bundled.prose_train { label_map: corpora.biorc800_as_pico, repeat: 2 },
+    a_biorc800: bundled.prose_train { label_map: corpora.biorc800_as_pico },
     b_nicta: { path: corpora.nicta.train, label_map: nicta, repeat: 2 },
     c_headed: { path: corpora.headed_pico.train, repeat: 2 },
     d_ebm_nlp: {
       path: corpora.ebm_nlp.train,
       from_phrases: { labels: ['P', 'I', 'O'], always: ['A', 'R', 'C'], sparse: ['M'] },
-      tenths: std.range(0, 4),
+      tenths: [0, 1],
     },
-    e_structured: { path: corpora.built('pico'), tenths: std.range(0, 3) },
+    e_structured: { path: corpora.built('pico'), tenths: [0] },
   },
   dev={
     a_nicta: { path: corpora.nicta.dev, label_map: nicta },
     b_headed: { path: corpora.headed_pico.dev },
   },
-) + { model+: { initializer: { archive: bundled.start } } }
+  cuts={ closing_label: 'C', ending: 0.15, excerpt: 0.05 },
+) + {
+  model+: {
+    initializer: {
+      archive: bundled.start('roles'),
+      similar_labels: { A: 'OBJECTIVE', R: 'RESULTS', C: 'CONCLUSIONS' },
+    },
+    dropout: 0.3,
+    token_dropout: 0.1,
+  },
+  trainer+: { optimizer+: { lr: 2e-3 } },
+}

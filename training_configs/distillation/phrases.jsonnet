@@ -1,4 +1,4 @@
-// bundled/phrases, trained on its gold phrases and on a teacher's `predict` output in PICO_TEACHER.
+// ebm_nlp/phrase_tagger, trained on its gold phrases and on a teacher's `predict` output in PICO_TEACHER.
 local distil = import 'distil.libsonnet';
 
-distil(import '../bundled/phrases.jsonnet', 'phrase_distillation')
+distil(import '../ebm_nlp/phrase_tagger.jsonnet', 'phrase_distillation')

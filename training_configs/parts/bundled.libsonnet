@@ -1,28 +1,33 @@
-// What the bundled sentence models share. `sources` maps a name to a path and its CorpusUse
-// settings. Names are read in order, and a later corpus loses the abstracts of an earlier one.
+// What the bundled models share. `sources` maps a name to a path and its CorpusUse settings.
+// Names are read in order, and a later corpus loses the abstracts of an earlier one.
 local corpora = import 'corpora.libsonnet';
-local pieces = import 'word_pieces.libsonnet';
-
-local paths(sources) = { [name]: sources[name].path for name in std.objectFields(sources) };
-local uses(sources) = { [name]: sources[name] { path:: null } for name in std.objectFields(sources) };
+local light = import 'light.libsonnet';
 
 {
-  // The archive that roles_start.jsonnet trained. `roles` and `pico` go on from it.
-  start: corpora.runs + '/roles_start.tar.gz',
+  paths(sources):: { [name]: sources[name].path for name in std.objectFields(sources) },
+  uses(sources):: { [name]: sources[name] { path:: null } for name in std.objectFields(sources) },
+
+  // The archive of a first stage. `pico` goes on from that of `roles`.
+  start(name):: corpora.runs + '/' + name + '_start/model.tar.gz',
 
   // BIORC800's dev set is a test set here, so a fifth of its training file stands in for it.
   prose_train: { path: corpora.biorc800.train, tenths: std.range(0, 7), hold_out_rest: true },
   prose_dev: { path: corpora.biorc800.train, tenths: [8, 9] },
 
-  model(corpus, epochs, train, dev):: pieces.cnn(corpus, epochs) + {
+  model(corpus, epochs, train, dev, cuts=null):: light.cnn(corpus, epochs) + {
     local reader = super.dataset_reader + { type: 'mixed' },
-    dataset_reader: reader { corpora: uses(train), exclude: corpora.held_out },
-    validation_dataset_reader: reader { corpora: uses(dev) },
-    train_data_path: paths(train),
-    validation_data_path: paths(dev),
+    dataset_reader: reader { corpora: $.uses(train), exclude: corpora.held_out_of_bundled, cuts: cuts },
+    validation_dataset_reader: reader { corpora: $.uses(dev) },
+    train_data_path: $.paths(train),
+    validation_data_path: $.paths(dev),
     test_data_path:: null,
     evaluate_on_test: false,
-    model+: { decoder: { type: 'semi_crf', sentence_scores: true } },
-    data_loader+: { batch_size: 24 },
+    model+: {
+      sentence_encoder+: { encoder+: { num_filters: 80, widths: [1, 3, 4] }, num_contexts: 2 },
+      dropout: 0.2,
+      embedding_dropout: 0.1,
+      token_dropout: 0.05,
+    },
+    data_loader+: { batch_size: 32 },
   },
 }

@@ -86,6 +86,9 @@ local pico = ['A', 'P', 'I', 'O', 'M', 'R', 'C'];
     OTHER: [],
   },
   ebm_nlp: splits('ebm_nlp/%s.jsonl'),
+  ebm_nlp_mod: splits('ebm_nlp_mod/%s.jsonl'),
+  pico_ad: splits('pico_ad/%s.jsonl'),
+  pico_corpus: splits('pico_corpus/%s.jsonl'),
   structured_abstracts: splits('structured_abstracts/%s.jsonl'),
   // PICO_RUNS names the folder where the bundled models are rebuilt.
   runs: if std.extVar('PICO_RUNS') != '' then std.extVar('PICO_RUNS') else 'runs',
@@ -97,6 +100,13 @@ local pico = ['A', 'P', 'I', 'O', 'M', 'R', 'C'];
   held_out: [$.biorc800.dev] + [
     corpus[split]
     for corpus in [$.structured_abstracts, $.ebm_nlp, $.nicta, $.csabstruct]
+    for split in ['dev', 'test']
+  ],
+
+  // The bundled models also keep out of those that phrases and facts are scored on.
+  held_out_of_bundled: $.held_out + [file('evidence_inference/dev.jsonl')] + [
+    corpus[split]
+    for corpus in [$.ebm_nlp_mod, $.pico_ad, $.pico_corpus]
     for split in ['dev', 'test']
   ],
 
