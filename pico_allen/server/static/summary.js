@@ -4,8 +4,8 @@ import { count, element } from "./dom.js";
 import { drawFacts } from "./facts.js";
 import { ELEMENTS, isSame, listOf, nameOf, schemesOf } from "./labels.js";
 
-// A role counts as there if the model puts this much of a sentence's worth of probability on it.
-const ENOUGH = 0.25;
+// A role also counts as there if its probabilities over all the sentences add up to this.
+const ENOUGH = 0.9;
 
 const card = (id, heading, ...content) =>
   element("section", { class: "card", id }, element("h2", { class: "eyebrow" }, heading), content);
