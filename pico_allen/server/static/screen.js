@@ -67,7 +67,7 @@ function show(hit, made = hit?.record.screening) {
   learnFrom(review, [shown]);
   const decision = drawDecision(shown.record.screening ?? {});
   fill(byId("screen-record"), decision, drawText(shown), drawLegend(shown.record));
-  fill(byId("screen-findings"), drawFindings(shown, review));
+  fill(byId("screen-facts"), drawFindings(shown, review));
 }
 
 /** Bring the top of the record into view, and give it the keys. */
