@@ -24,6 +24,7 @@ _MONTHS = word_set(
     "january february march april may june july august september october november december"
 )
 _AFTER_A_YEAR = frozenset(["", *word_set(", . ; ) and to through until at in we")])
+_BEFORE_A_YEAR = word_set("in since during until to and between year disease -")
 _CLASSES = {
     "PEOPLE": " ".join(PEOPLE) + " couples dyads families households twins inmates drivers "
     "teachers therapists dentists radiologists midwives staff toddlers juveniles citizens "
@@ -90,7 +91,8 @@ def counts_in(line: Line) -> Iterator[Count]:
         is_date = before in _MONTHS or after[0] in _MONTHS
         if token.isdecimal() and 1900 < value < 2040:
             is_date |= after[0] in _AFTER_A_YEAR and before not in ("=", "(")
-            is_date |= before in ("in", "since", "during") and first < 2
+            counts_people = not PEOPLE.isdisjoint(tokens[stop : stop + 4])
+            is_date |= before != "=" and (before in _BEFORE_A_YEAR or not counts_people)
         if value > 1 and not (has_unit or in_a_range or is_date or before in _NOT_AFTER):
             yield Count(value, line, first, stop)
 

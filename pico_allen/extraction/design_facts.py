@@ -11,6 +11,7 @@ from pico_allen.extraction.design_features import FAMILIES, KINDS, OTHER, eviden
 from pico_allen.extraction.linear import bundled, softmax
 from pico_allen.extraction.prose import Cue, Prose
 from pico_allen.extraction.sample_size import PEOPLE
+from pico_allen.extraction.word_lists import word_set
 from pico_allen.record.facts import DESIGN, Fact
 
 # Publication types in lower case without marks, the most telling first. Each has the designs that
@@ -63,7 +64,13 @@ _RECORDS_REVIEWED = Cue(
     r"|\b(?:charts|records|notes|files)\b[^|]{0,160} were (?:\w+ly )?reviewed",
 )
 _CHANCE = Cue("random|rct|blind", r"random|\brct\b|double blind")
-_PEOPLE = frozenset(PEOPLE)
+_ANIMALS = word_set(
+    "animal animals rat rats mouse mice murine rodent rodents rabbit rabbits dog dogs canine cat "
+    "cats feline pig pigs piglets porcine swine sheep ovine lambs goats cows calves cattle bovine "
+    "horse horses equine monkey monkeys macaque macaques marmosets baboons primate primates "
+    "hamster hamsters gerbils ferrets chick chicks chickens birds fish zebrafish drosophila flies "
+    "elegans worms larvae transgenic knockout vivo"
+)
 
 #: The classifier names a family at this probability, and a kind of observational study at this.
 _SURE_FAMILY = 0.35
@@ -115,9 +122,15 @@ class DesignJudge:
 def _inferred(
     prose: Prose, text: str, families: dict[str, float], kinds: dict[str, float]
 ) -> Fact | None:
+    # The classifier goes by style, so two of its answers need a word to show for them.
+    if not _CHANCE.search(text):
+        families = families | {names.RANDOMISED_TRIAL: 0.0}
+    if all(_ANIMALS.isdisjoint(line.tokens) for line in prose.lines):
+        in_the_laboratory = families[names.ANIMAL] + families[names.IN_VITRO]
+        if any("cells" in line.tokens for line in prose.lines):
+            families = families | {names.IN_VITRO: in_the_laboratory}
+        families = families | {names.ANIMAL: 0.0}
     family = max(families, key=families.__getitem__)
-    if family == names.RANDOMISED_TRIAL and not _CHANCE.search(text):
-        family = max(families.keys() - {family}, key=families.__getitem__)
     if family == OTHER and (design := implied_design(text)):
         return Fact(DESIGN, design)
     if family in (OTHER, names.NON_RANDOMISED) and _RECORDS_REVIEWED.search(text):
@@ -126,7 +139,7 @@ def _inferred(
     if chance < _SURE_FAMILY:
         return None
     if family == OTHER:
-        if all(_PEOPLE.isdisjoint(line.tokens) for line in (prose.title, *prose.own)):
+        if all(PEOPLE.isdisjoint(line.tokens) for line in (prose.title, *prose.own)):
             return None
         kind = max(kinds, key=kinds.__getitem__)
         family = kind if kinds[kind] >= _SURE_KIND else names.OBSERVATIONAL

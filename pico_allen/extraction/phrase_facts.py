@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 
 from pico_allen.extraction import comparison, treatments
 from pico_allen.extraction.arms import Arm
-from pico_allen.extraction.mentions import Mentions, Thing
-from pico_allen.extraction.prose import Line, Prose
+from pico_allen.extraction.mentions import Mentions, Place, Thing
+from pico_allen.extraction.prose import Cue, Line, Prose
 from pico_allen.extraction.sample_size import NUMBER_WORDS, PEOPLE
-from pico_allen.extraction.tidying import stems
+from pico_allen.extraction.tidying import stems, tidy
 from pico_allen.extraction.word_lists import any_of, word_set
 from pico_allen.record.annotations import Phrases
 from pico_allen.record.facts import COMPARATOR, INTERVENTION, OUTCOME, PHRASE, POPULATION, Fact
@@ -39,6 +39,27 @@ _COUNT = re.compile(
     r" (?!to |- |or |and |(?:year|month|week|day)s?\b))?(?:(?:all|consecutive|eligible|these) )*"
 )
 _NEVER_GIVEN = {treatments.CONTROL, ("placebo",), ("sham",), ("healthy", "control")}
+_COUNTED = re.compile(
+    rf" (?:consecutive )?((?:(?!(?:of|in|were|and|to) )[\w-]+ ){{0,4}}?{any_of(PEOPLE)}\b"
+    r"(?: (?:with|undergoing|aged) [\w' -]{1,70}?"
+    r"(?=[,.;:]| ?\(| (?:and|were|was|in|from|who|at|between|\w+ed)\b))?)"
+)
+# Where a phrase runs on from the people into the setting, or into the rest of its sentence.
+_RUNS_ON = re.compile(
+    r",? (?:of (?:which|whom)|at (?:our|the|a) (?!time|age|risk|end|start)|using "
+    r"|between [a-z]+ [12]"
+    r"|during the (?:year|period))|(?<! who)(?<! that)(?<! and)(?<! which),? (?:were|are) "
+)
+# What is left of "systolic and diastolic pressure".
+_ADJECTIVE = re.compile(
+    r"(?!survival|withdrawal|removal|interval|arousal|memory|history)"
+    r"[a-z]+(?:al|ic|ous|ive|ary|ory|lar)|mild|moderate|severe|middle|single|high|low"
+)
+_OF_TREATING = Cue(
+    "treat|therap|interven|drug|surg|administ|effic|effect|receiv|underw|train|program|dose|inject",
+    r"\b(?:treat|interven|drug|surg|administ|effic|effect|receiv|underw|train|program|dose|inject)"
+    "|therap",
+)
 _OF_MEASURING = word_set(
     "outcome outcomes endpoint endpoints end measured assessed evaluated recorded"
 )
@@ -50,6 +71,8 @@ _OF_COMPARING = re.compile(
 MOST = {POPULATION: 2, INTERVENTION: 3, COMPARATOR: 2, OUTCOME: 5}
 #: The probabilities at which a thing is named first in its cell, and after another.
 _FIRST, _FURTHER = 0.15, 0.2
+#: Below this probability, a phrase needs more in its favour than having been marked once.
+_SURE = 0.6
 
 
 class PhraseCells:
@@ -62,19 +85,33 @@ class PhraseCells:
         self._mentions = Mentions(prose, phrases.mentions)
         self._by_hand = phrases.origin == "user"
 
-    def population(self) -> Iterator[Fact]:
-        """Who was studied. A second phrase must add to the first."""
-        things = self._mentions.things(self._mentions.places("P", _COUNT))
+    def population(self, size: Fact | None = None) -> Iterator[Fact]:
+        """Who was studied. Failing a phrase, they are the people that the sample `size` counts."""
+        places = self._mentions.places("P", _COUNT)
+        things = self._mentions.things(places if self._by_hand else map(_shortened, places))
         if not self._by_hand:
             things = [thing for thing in things if _says_more(thing, _NO_POPULATION)]
-        things.sort(key=lambda thing: -_population_score(thing, things))
-        return self._facts(POPULATION, things, most_overlap=0.4)
+            counted = () if things else self._mentions.things(self._counted(size))
+            things += [thing for thing in counted if _says_more(thing, _NO_POPULATION)]
+        ranked = sorted(things, key=lambda thing: -_population_score(thing, things))
+        if not self._by_hand:
+            ranked[1:] = [x for x in ranked[1:] if x.probability >= _SURE and len(x.key) <= 8]
+        return self._facts(POPULATION, ranked, most_overlap=0.4)
+
+    def _counted(self, size: Fact | None) -> Iterator[Place]:
+        if size is None or size.end is None or size.details:
+            return
+        for line in self._prose.lines:
+            if line.field == size.field and line.start < size.end <= line.end:
+                match = _COUNTED.match(line.lower, line.own_span(size.end, size.end)[0])
+                if match and (span := tidy(line, *match.span(1))):
+                    yield Place(line, *span, 0.0, "counted")
 
     def outcomes(self, primary: str = "") -> Iterator[Fact]:
         """What was measured, starting with the phrase that names the `primary` outcome."""
         things = self._mentions.things(self._mentions.places("O"))
         if not self._by_hand:
-            things = [thing for thing in things if _says_more(thing, _NO_OUTCOME)]
+            things = list(filter(_is_an_outcome, things))
         named = set(self._mentions.spelled_out(stems(primary.lower())))
         methods = (line for line in self._prose.own if line.role.startswith("meth"))
         listing = {line for line in methods if not _OF_MEASURING.isdisjoint(line.tokens)}
@@ -105,6 +142,13 @@ class PhraseCells:
         given, controls = _divide(as_given, as_control, is_trial, compares)
         if self._by_hand:
             given += [thing for thing in things if thing not in controls]
+        elif not is_trial:
+            # The ranking always has a winner, but only a trial is sure to have an intervention.
+            if not (
+                given and _is_firm(given[0]) and any(_OF_TREATING.search(x.lower) for x in lines)
+            ):
+                return
+            given = list(filter(_is_firm, given))
         yield from self._facts(INTERVENTION, given, 0.5, chances=as_given)
         yield from self._facts(COMPARATOR, controls, 0.5, chances=as_control)
 
@@ -145,6 +189,26 @@ class PhraseCells:
                 )
 
 
+def _shortened(place: Place) -> Place:
+    line, start, end, *_ = place
+    runs_on = _RUNS_ON.search(line.lower, start + 1, end)
+    span = runs_on and tidy(line, start, runs_on.start())
+    return place._replace(end=span[1]) if span else place
+
+
+def _is_firm(thing: Thing) -> bool:
+    in_title = any(place.line.field == "title" for place in thing.places)
+    return thing.probability >= _SURE / (2 if in_title and len(thing.places) > 1 else 1)
+
+
+def _is_an_outcome(thing: Thing) -> bool:
+    return (
+        _says_more(thing, _NO_OUTCOME)
+        and not _ADJECTIVE.fullmatch(thing.shown.lower)
+        and (thing.probability >= _SURE or len(thing.places) > 1)
+    )
+
+
 def _says_more(thing: Thing, vague: Set[str]) -> bool:
     return any(not (word in vague or word in NUMBER_WORDS or word.isdigit()) for word in thing.key)
 
@@ -158,7 +222,7 @@ def _population_score(thing: Thing, things: Sequence[Thing]) -> float:
         thing.probability
         + 0.8 * bool(telling and thing.words & _PEOPLE)
         + 0.15 * min(len(telling), 4)
-        - 0.1 * max(len(thing.key) - 9, 0)
+        - 0.15 * max(len(thing.key) - 8, 0)
         + 0.15 * min(echoes + len(thing.places) - 1, 3)
         + 0.3 * ("titl" in roles)
         + 0.3 * ("meth" in roles)

@@ -9,15 +9,17 @@ from pico_allen.record.facts import SAMPLE_SIZE, Fact
 
 #: The probability at which a count is taken for the sample size.
 _SURE = 0.35
+#: Other studies count many things besides their sample, and the model has seen fewer of them.
+_SURE_OUTSIDE_TRIALS = 0.6
 
 
-def sizes(prose: Prose) -> tuple[Fact | None, list[Arm]]:
+def sizes(prose: Prose, is_trial: bool = True) -> tuple[Fact | None, list[Arm]]:
     """The sample size and the arms. Where only the arms are given, they are added up."""
     counts, features = candidates(prose)
     if not counts:
         return None, []
     count, chance = likeliest_total(counts, features)
-    total = count.value if chance >= _SURE else None
+    total = count.value if chance >= (_SURE if is_trial else _SURE_OUTSIDE_TRIALS) else None
     arms = find_arms(counts, total)
     in_arms = [arm.size.value for arm in arms]
     if arms and count.value == sum(in_arms):

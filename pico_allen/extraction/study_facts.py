@@ -36,13 +36,15 @@ class StudyFacts(FactAnnotator):
             design = found.value
             yield found
 
-        size, arms = (None, []) if design in names.WITHOUT_SAMPLE else sizes(prose)
+        size, arms = (
+            (None, []) if design in names.WITHOUT_SAMPLE else sizes(prose, design in _TRIALS)
+        )
         yield from filter(None, [size])
         primary = next(primary_outcome(prose), None)
         outcome = primary.value if primary else ""
         if (phrases := document.phrases) is not None:
             cells = PhraseCells(prose, phrases)
-            yield from cells.population()
+            yield from cells.population(size)
             least = 0.9 if design in _NOTHING_GIVEN else 0.3 if design in _MAY_OBSERVE else 0.0
             yield from cells.treatments(
                 arms, design in _TRIALS, not least or judge.intervenes >= least

@@ -14,8 +14,12 @@ JOINING = word_set(
     "a an the and or but of in on at to for from by with as than that which who whom was were "
     "is are be been had has have their its per either both vs versus"
 )
+# No phrase starts or ends with one of these.
+_EDGES = JOINING | word_set("during among our into upon while where when after before")
 _WORD = re.compile(r"[^\W_]+(?:[.'][^\W_]+)*")
-_OPENING = re.compile(rf"(?:[\s,;:.\-/)\]\"“”']+(?![0-9])|\s+|{any_of(JOINING)} )*")
+_OPENING = re.compile(
+    rf"(?:[\s,;:.\-/)\]\"“”']+(?![0-9])|\s+|{any_of(_EDGES - {'after', 'before'})} )*"
+)
 _LOOSE = ' ,;:.-/(["“”'
 _BRACKET = re.compile(r"[()\[\]]")
 _DEFINITION = re.compile(r"[(\[](\w[\w+/-]{1,11})[)\];,]")
@@ -38,7 +42,7 @@ def tidy(line: Line, start: int, end: int) -> tuple[int, int] | None:
         while start < end and lower[end - 1] in _LOOSE:
             end -= 1
         last = text[start:end].rpartition(" ")[2]
-        if last in JOINING:
+        if last in _EDGES:
             end -= len(last)
         start, end = _balanced(text, start, end)
         if start >= end:
@@ -52,8 +56,8 @@ def _is_tidy(words: str) -> bool:
     return (
         words[:1].isalnum()
         and words[-1].isalnum()
-        and words.partition(" ")[0] not in JOINING
-        and words.rpartition(" ")[2] not in JOINING
+        and words.partition(" ")[0] not in _EDGES
+        and words.rpartition(" ")[2] not in _EDGES
         and not _BRACKET.search(words)
     )
 
