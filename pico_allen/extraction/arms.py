@@ -63,7 +63,7 @@ _NOT_A_NAME = re.compile(
     r"|[^a-z]*$"
 )
 _TRAILING = re.compile(r" (?:group|arm|condition)$")
-_LIST_MARK = re.compile(r"\(?(?:[0-9a-e]|i{1,3})\) ")
+_LIST_MARK = re.compile(r"\(?(?:[0-9a-e]|i{1,3})\) |i\.?e\.?,? ")
 _EACH = re.compile(
     rf"(?: {_PEOPLE})?\)? (?:each\b|(?:in |to )?(?:each|per) (?:\w+ )?(?:group|arm))|/group"
 )

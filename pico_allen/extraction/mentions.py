@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from pico_allen.extraction.prose import Line, Prose
+from pico_allen.extraction.sample_size import NUMBER_WORDS
 from pico_allen.extraction.tidying import abbreviations, stems, tidy
 from pico_allen.record.annotations import Mention
 
@@ -18,6 +19,9 @@ _ASIDE = re.compile(
     r"|[^()\[\]]*(?:\b[nNpP] ?[=<>]|[gG]roup|[aA]rm\b)[^()\[\]]*)[)\]]"
 )
 _SHORT_FORM = re.compile(r" ?[(\[]([a-z]?[A-Z][\w+/-]{1,9})[)\];,]")
+_LIST = re.compile(r"[^;(\[]+(?=;)")
+#: Below this probability, a phrase needs more in its favour than having been marked once.
+SURE = 0.6
 #: An abstract has a few dozen phrases. Comparing each with each must not take minutes on a book.
 _MOST_THINGS = 60
 
@@ -55,14 +59,20 @@ class Thing:
         text = line.words(start, end)
         return _ASIDE.sub("", text) or text if "(" in text or "[" in text else text
 
-    @property
-    def name(self) -> str:
-        """`text` as an arm's name: with the abbreviation or the "group" that identifies it."""
+    def as_an_arm(self) -> tuple[str, Place]:
+        """Its words and their place, with the abbreviation or the "group" that names the arm."""
         if self.key == ("control",):
-            is_group = any(x.line.lower.startswith(" group", x.end) for x in self.places)
-            return "control group" if is_group else self.text
-        short = _SHORT_FORM.match(self.shown.line.text, self.shown.end)
-        return f"{self.text} ({short[1]})" if short else self.text
+            for place in self.places:
+                if place.line.lower.startswith(" group", place.end):
+                    return "control group", place._replace(end=place.end + len(" group"))
+        elif short := _SHORT_FORM.match(self.shown.line.text, self.shown.end):
+            end = short.end() if short[0][-1] in ")]" else self.shown.end
+            return f"{self.text} ({short[1]})", self.shown._replace(end=end)
+        return self.text, self.shown
+
+    def says_more_than(self, vague: Set[str]) -> bool:
+        """Whether it has a word that is neither a number nor among the stems `vague`."""
+        return any(not (x in vague or x in NUMBER_WORDS or x.isdigit()) for x in self.key)
 
     @property
     def probability(self) -> float:
@@ -104,7 +114,9 @@ class Mentions:
     def places(self, label: str, lead: re.Pattern[str] | None = None) -> Iterator[Place]:
         """A label's phrases, tidied, and without what `lead` matches at their start."""
         for line, start, end, probability, _ in self._places.get(label, ()):
-            span = tidy(line, start, end)
+            # A semicolon parts the items of a cell.
+            listed = _LIST.match(line.lower, start, end)
+            span = tidy(line, start, listed.end() if listed else end)
             if span and lead and (match := lead.match(line.lower, *span)):
                 span = tidy(line, match.end(), span[1])
             if span:

@@ -28,13 +28,15 @@ _NAMES_BEFORE = re.compile(
     r" (?:the |a |our )?| ?\((?:the )?|, the )$"
 )
 _START = re.compile(
-    r".*(?:[;:(]|, |\b(?:with|were|was|included|on|using|assessed|measured|evaluated|improved"
+    r".*(?:[;:(]|, |\b(?:with|were|was|included|on|using|assess(?:ed)?|measured?|evaluated?"
+    r"|improved"
     r"|reduced?|increased?|for) (?!regard))"
 )
 _END = re.compile(
     r"[;()\[\]]|\.(?: |$)|(?:,| and| while| whereas| with)(?: the| key| main| other)* secondary\b"
     r"|,? \(?(?:as )?(?:defined|measured|assessed|evaluated|determined|analy[sz]ed|calculated"
-    r"|expressed|recorded|rated|scored|obtained|collected|compared|tested|using|which|according"
+    r"|expressed|recorded|rated|scored|obtained|collected|compared|tested|using|(?<=, )which"
+    r"|which (?:was|were|is)|according"
     r"|based on|in the (?:intent|modified|per[ -]protocol|full analysis)|by intent|and (?:was|were)"
     r"|with (?:a )?non-?inferiority|between (?:the )?(?:two )?(?:groups|arms))\b"
     r"|, (?:with|and the)\b"

@@ -66,7 +66,9 @@ _LEAD = re.compile(
 _TRAILING = re.compile(r"(?: (?:groups?|arms?)|[ -](?:treated|controlled))+$")
 _OPPOSED = re.compile(r" (?:versus|vs\.?|compared (?:with|to)) ")
 _BETWEEN = re.compile(rf"(?<![0-9])(?:,? (?:and|or) |, )|{_OPPOSED.pattern}")
-_AMOUNT = r"[0-9][0-9.,]* ?-?(?:[mµμn]?g|mcg|ml|iu|u|%|gy)(?:/[a-z0-9]+)*"
+_UNITS = r" ?-?(?:[mµμn]?g|mcg|ml|iu|u|%|gy)(?![a-z])(?:/[a-z0-9]+)*"
+_UNIT = re.compile(rf"(?: (?:or|and|to) [0-9.]+)?{_UNITS}")
+_AMOUNT = rf"[0-9][0-9.,]*{_UNITS}"
 _DOSE_BEFORE = re.compile(
     rf"(?:(?:{_AMOUNT}|(?:[0-9]+|[a-z]+)[ -](?:min(?:ute)?|day|week|month)s?|single|daily|weekly"
     r"|per day|doses?|injections?|infusions?|course|oral|intravenous)(?: of)? )+"
@@ -82,7 +84,7 @@ def candidates(prose: Prose, mentions: Mentions, arms: Sequence[Arm]) -> list[Th
     The model's phrases, cut and extended in the ways that it errs; the names of arms; the usual
     controls; and names after words of comparing.
     """
-    marked = list(mentions.places("I", _LEAD))
+    marked = list(map(_with_unit, mentions.places("I", _LEAD)))
     places = [place for place in marked if not _OPPOSED.search(place.lower)]
     places += (variant for place in marked for variant in _variants(place))
     for one, other in pairwise(marked):
@@ -96,6 +98,13 @@ def candidates(prose: Prose, mentions: Mentions, arms: Sequence[Arm]) -> list[Th
             place = place._replace(end=place.start + trailing.start())
         distinct.setdefault(place[:3], place)
     return [thing for thing in mentions.things(distinct.values()) if _names_something(thing)]
+
+
+def _with_unit(place: Place) -> Place:
+    """A phrase may stop between a dose and its unit."""
+    if place.lower[-1].isdigit() and (unit := _UNIT.match(place.line.lower, place.end)):
+        return place._replace(end=unit.end())
+    return place
 
 
 def _names_something(thing: Thing) -> bool:

@@ -25,7 +25,7 @@ def _choices(examples: Sequence[Example]) -> Iterator[tuple[Choice, Choice]]:
         things = candidates(prose, Mentions(prose, phrases.mentions if phrases else ()), arms)
         options = features_of(things, prose, arms)
         given, controls = (
-            Choice(options, [agreement(thing.name, answers) >= 0.5 for thing in things])
+            Choice(options, [agreement(thing.as_an_arm()[0], answers) >= 0.5 for thing in things])
             for answers in (example.interventions, example.comparators)
         )
         yield given, controls

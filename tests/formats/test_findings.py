@@ -29,7 +29,7 @@ def test_corrected_findings_are_shown(tmp_path):
         "title_phrases": [{"label": "I", "start": 0, "end": 7, "text": "stale"}],
     }
     row = row_of(RECORD | corrected, tmp_path)
-    assert (row["Population"], row["Intervention"]) == ("adults", "Aspirin")
+    assert (row["Population"], row["Intervention"]) == ("40 adults", "Aspirin")
     assert row["Methods"] == row["Population sentence"] == "We enrolled 40 adults."
 
 
