@@ -19,7 +19,10 @@ _GIVEN = (
     r"(?:receiv(?:ed?|ing)|undergo(?:ing)?|underwent|given|treated (?:with|by)|took|take|taking"
     r"|used?|(?:randomi[sz]ed|assigned|allocated)(?: randomly)? (?:in)?to)"
 )
-_OF_ARMS = re.compile(r"random|assign|allocat|receiv|treated|divided|group|\barms?\b|underwent")
+_OF_ARMS = re.compile(
+    r"random(?!i[sz]ed (?:\w+ )?(?:trial|study))|assign|allocat|receiv|treated|divided|group"
+    r"|\barms?\b|underwent"
+)
 _OF_ALLOCATION = re.compile("random|assign|allocat|enrol|recruit|included")
 _OF_EVENTS = re.compile(
     r"\b(?:died|occurred|observed|developed|experienced|withdrew|deaths|dropped)\b"
@@ -31,7 +34,7 @@ _IN_BRACKETS = re.compile(rf" {_PEOPLE}[)\];,]")
 _ASIDE = re.compile(r" ?(?:\([^()]*\)|\[[^\[\]]*\])")
 _NAME_START = re.compile(
     rf".*(?:[:;(\[]|\b(?:{_GIVEN}|either|into|between|versus|vs\.?|compared (?:with|to)"
-    r"|comparing|groups,|arms,|namely,?|(?:in|to|from) (?=(?:the|an?) )|were|was|included"
+    r"|comparing|groups,|arms,|namely,?|(?:in|to|from) (?=(?:the|an?|group) )|were|was|included"
     r"|randomi[sz]ed|randomly|ratio|(?:[0-9]\)|ratio|assigned|allocated|randomi[sz]ed) to"
     rf"|{_PEOPLE}(?: \w+ly)? to)(?= |(?<= ))|[0-9]\)? to (?![0-9]))"
 )
@@ -60,7 +63,7 @@ _GROUP = re.compile(r"\b(?:group|arm|condition|cohort)s?\b")
 _NOT_A_NAME = re.compile(
     rf"(?:{_PEOPLE}|men|total|each|both|all|group|arm|groups|treatment with|(?:fe)?male)$"
     r"|(?:each|both|one of|two|three|four) .*(?:group|arm)|.*\b(?:were|was|had|who|we|aged?|n ?=)\b"
-    r"|[^a-z]*$"
+    r"|[^a-z]*$|(?:study|trial)$|.*\b(?:study|trial) of\b"
 )
 _TRAILING = re.compile(r" (?:group|arm|condition)$")
 _LIST_MARK = re.compile(r"\(?(?:[0-9a-e]|i{1,3})\) |i\.?e\.?,? ")

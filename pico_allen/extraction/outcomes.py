@@ -15,7 +15,8 @@ _NO_OUTCOME = frozenset(
         "efficacy effectiveness effect effects outcome outcomes end point endpoint endpoints "
         "primary secondary main clinical change changes results measures scores levels rate rates "
         "mean total overall response benefit impact improvement difference time data parameters "
-        "treatment therapeutic incidence baseline values number risk"
+        "treatment therapeutic incidence baseline values number risk need size function "
+        "quality plasma serum urine saliva blood samples this questionnaire checklist tools date"
     )
 )
 _DOING = re.compile(

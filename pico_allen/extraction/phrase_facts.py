@@ -28,7 +28,7 @@ MOST = {POPULATION: 2, INTERVENTION: 3, COMPARATOR: 2, OUTCOME: 4}
 
 
 #: The largest share of its words that a phrase may have in common with an earlier one in its cell.
-_MOST_OVERLAP = {POPULATION: 0.4, INTERVENTION: 0.4, COMPARATOR: 0.5, OUTCOME: 0.75}
+_MOST_OVERLAP = {POPULATION: 0.4, INTERVENTION: 0.4, COMPARATOR: 0.4, OUTCOME: 0.75}
 _NO_REPEATS = 0.99
 
 

@@ -24,7 +24,8 @@ _NO_POPULATION = frozenset(
 _COUNT = re.compile(
     r"(?:(?:total|minimum|sample|cohort|series|group) of )?(?:(?:[0-9][0-9,]*(?: [0-9]{3})*|(?:"
     rf"{any_of(NUMBER_WORDS)})(?:[ -](?:and )?(?:{any_of(NUMBER_WORDS)}))*)"
-    r" (?!to |- |or |and |(?:year|month|week|day)s?\b))?(?:(?:all|consecutive|eligible|these) )*"
+    r" (?!to |- |or |and |(?:year|month|week|day)s?\b))?"
+    r"(?:(?:all|consecutive|eligible|these|between|sample comprised) )*"
 )
 _COUNTED = re.compile(
     rf" (?:consecutive )?((?:(?!(?:of|in|were|and|to) )[\w-]+ ){{0,4}}?{any_of(PEOPLE)}\b"
@@ -36,7 +37,8 @@ _RUNS_ON = re.compile(
     r",? (?:of (?:which|whom)|at (?:our|the|a) (?!time|age|risk|end|start)|using "
     r"|between [a-z]+ [12]"
     r"|during the (?:year|period))|(?<! who)(?<! that)(?<! and)(?<! which),? "
-    r"(?:were|are|had|receive|started|presented) |, [0-9]+ \(| (?:born|infected|treated|performed)$"
+    r"(?:were|are|had|will|receive|started|presented|completed|reported|participated)\b"
+    r"| (?:[Ww]ho|all|through)$|, [0-9]+ \(| (?:born|infected|treated|performed)$"
 )
 
 

@@ -36,10 +36,10 @@ _END = re.compile(
     r"[;()\[\]]|\.(?: |$)|(?:,| and| while| whereas| with)(?: the| key| main| other)* secondary\b"
     r"|,? \(?(?:as )?(?:defined|measured|assessed|evaluated|determined|analy[sz]ed|calculated"
     r"|expressed|recorded|rated|scored|obtained|collected|compared|tested|using|(?<=, )which"
-    r"|which (?:was|were|is)|according"
+    r"|which (?:was|were|is)|and to [a-z]+ the|according"
     r"|based on|in the (?:intent|modified|per[ -]protocol|full analysis)|by intent|and (?:was|were)"
     r"|with (?:a )?non-?inferiority|between (?:the )?(?:two )?(?:groups|arms))\b"
-    r"|, (?:with|and the)\b"
+    r"|, (?:with|and the|and we)\b"
 )
 _CLAUSE = re.compile(
     r" (?:was|were|did|occurred|showed|had|has|is|are|improved|decreased|differed)\b|,"
@@ -49,7 +49,7 @@ _NO_NAME = re.compile(
     r"(?:not|no|also|met|similar|comparable|lower|higher|better|worse|greater|less|more|available"
     r"|seen|found|shown|non-?inferior|significant(?:ly)?|statistically|in|at|for|by|on|as|that"
     r"|(?:achiev|reach|assess|evaluat|analy[sz]|measur|observ|record|compar|calculat|determin"
-    r"|obtain|collect|associat|examin|defin|unchang|unaffect|maintain|test|us)ed"
+    r"|obtain|deriv|collect|associat|examin|defin|unchang|unaffect|maintain|test|us)ed"
     r"|(?:improv|reduc|increas|decreas|report)ed (?:in|by|from|with|at|significantly)"
     r"|interest|th(?:e|is) (?:study|trial))\b(?!-)|[0-9.]+ ?%(?! (?:reduct|improv|decre))"
     r"|[0-9.]+ ?(?:[(/;,±]|vs|versus|in |of |and )"

@@ -1,5 +1,6 @@
 """
-The number of people in a study, where its abstract states it.
+The number of people in a study, by cautious rules. They label abstracts for the model of `counts`,
+which fills the table.
 
 Each count of people is classed by the words around it: randomised, enrolled, merely mentioned, or
 something else (screened, one arm, had an event). A size is given only if the best class has one

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from pico_allen.extraction import study_design as names
+from pico_allen.extraction.arms import Arm
 from pico_allen.extraction.design_facts import DesignJudge
 from pico_allen.extraction.effect import effect
 from pico_allen.extraction.follow_up import follow_up
@@ -16,7 +17,7 @@ from pico_allen.extraction.size_facts import sizes
 from pico_allen.extraction.tidying import JOINING
 from pico_allen.record.annotator import FactAnnotator
 from pico_allen.record.document import Document
-from pico_allen.record.facts import DESIGN, Fact
+from pico_allen.record.facts import COMPARATOR, DESIGN, Fact
 
 _TRIALS = names.RANDOMISED | {names.PROTOCOL}
 _NOTHING_GIVEN = {names.CASE_CONTROL, names.CROSS_SECTIONAL, names.DIAGNOSTIC, names.QUALITATIVE}
@@ -45,10 +46,7 @@ class StudyFacts(FactAnnotator):
         if (phrases := document.phrases) is not None:
             cells = PhraseCells(prose, phrases)
             yield from cells.population(size)
-            least = 0.9 if design in _NOTHING_GIVEN else 0.3 if design in _MAY_OBSERVE else 0.0
-            yield from cells.treatments(
-                arms, design in _TRIALS, not least or judge.intervenes >= least
-            )
+            yield from _treatments(cells, arms, design, judge)
             yield from cells.outcomes(outcome)
             yield from cells.others()
         if design not in _ONE_GROUP:
@@ -57,3 +55,13 @@ class StudyFacts(FactAnnotator):
         yield from effect(prose, set(TOKEN.findall(outcome.lower())) - JOINING)
         yield from follow_up(prose)
         yield from registrations(prose)
+
+
+def _treatments(
+    cells: PhraseCells, arms: list[Arm], design: str | None, judge: DesignJudge
+) -> Iterator[Fact]:
+    """A design that only observes has an intervention only if the classifier sees one too."""
+    least = 0.9 if design in _NOTHING_GIVEN else 0.3 if design in _MAY_OBSERVE else 0.0
+    for fact in cells.treatments(arms, design in _TRIALS, not least or judge.intervenes >= least):
+        if fact.kind != COMPARATOR or design != names.CASE_REPORT or fact.origin == "user":
+            yield fact
