@@ -41,6 +41,7 @@ def features_of(things: Sequence[Thing], prose: Prose, arms: Sequence[Arm]) -> l
         names.update(f"kin {x}" for each in (*inner, *holders[order]) for x in settings[each][1])
         names |= {
             f"last {thing.key[-1]}",
+            f"lists {' or ' in thing.shown.lower} {' and ' in thing.shown.lower}",
             f"end {thing.key[-1][-3:]}",
             f"only {thing.key[0] if size == 1 else size}",
             f"size {size} {is_control}",

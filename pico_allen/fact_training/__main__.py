@@ -34,7 +34,7 @@ def rebuild(folder: Path, names: list[str]) -> None:
     def read(pattern: str) -> list[Example]:
         models = Labeller(None if pattern == _ARMS else "roles")
         # The bulk abstracts are in no other corpus.
-        kept_out = () if pattern == _BULK else held_out
+        kept_out = None if pattern == _BULK else held_out
         examples = list(labelled(files_in(folder, pattern), models, kept_out))
         print(f"{pattern}: {len(examples)} abstracts", flush=True)
         return examples

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from more_itertools import chunked
 
+from pico_allen.dataset_readers.held_out import HeldOut
 from pico_allen.errors import InputError
 from pico_allen.fact_training.examples import Example
 from pico_allen.record.annotator import Annotator
 from pico_allen.record.document import Document
 from pico_allen.streams import open_text
-from pico_allen.text.abstract import Abstract
 
 
 def files_in(folder: Path, *patterns: str) -> list[Path]:
@@ -27,14 +27,16 @@ def files_in(folder: Path, *patterns: str) -> list[Path]:
 
 
 def labelled(
-    paths: Iterable[Path], models: Annotator, held_out: Container[Abstract] = ()
+    paths: Iterable[Path], models: Annotator, held_out: HeldOut | None = None
 ) -> Iterator[Example]:
     """The examples in JSON Lines files, less those that are `held_out`."""
     for path in paths:
         with open_text(path) as file:
             for rows in chunked(map(json.loads, file), 64):
                 pairs = [(row, _document(row)) for row in rows]
-                pairs = [(row, each) for row, each in pairs if each.text not in held_out]
+                pairs = [
+                    (row, each) for row, each in pairs if not (held_out and each.text in held_out)
+                ]
                 models.annotate([document for _, document in pairs])
                 yield from (Example.from_json(row, document) for row, document in pairs)
 
