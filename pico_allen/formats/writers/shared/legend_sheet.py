@@ -15,45 +15,67 @@ _EXPORT, _RULES, _UNMEASURED = "Your export", "Rules", "Not measured"
 _PHRASES = "The phrases model, then rules that choose and tidy"
 _RANKED = "The phrases model, then a small model that tells the arms apart"
 
-# The figures are those of docs/labelling.md, which says how each was measured.
+# The figures are those of docs/labelling.md and the model cards, which say how each was measured.
 _LEGEND = {
     "Study": ("The first author and the year, or else the id", _EXPORT, ""),
     "Title": ("The title", _EXPORT, ""),
     "Study design": (
         "The design. A blank rules none out",
         "Your export's publication types, else what the authors state, else a classifier",
-        "See the manual (%)",
+        "82% of 534 neuroscience abstracts, in nine families of design",
     ),
     "Sample size": (
         "The people randomised, or else enrolled; a protocol's target; or the arms added up",
         "A small model that chooses among the abstract's numbers, and rules",
-        "See the manual (%)",
+        "98% of filled cells (80 of 82 trials in breast cancer); less in other designs",
     ),
-    "Population": ("Who was studied", _PHRASES, "See the manual (%)"),
+    "Population": (
+        "Who was studied",
+        _PHRASES,
+        "71% of filled cells need no trimming (model-judged, 57 of 80)",
+    ),
     "Intervention": (
         "What was given or done, the likeliest first",
         _RANKED,
-        "See the manual (%)",
+        "The first matches doctors' wording in 48% of 321 trials. 78% "
+        "of filled cells need no trimming (model-judged, 49 of 63)",
     ),
-    "Comparator": ("What it was compared with", _RANKED, "See the manual (%)"),
-    "Arms": ("Each group, with its size in brackets", _RULES, "See the manual (%)"),
+    "Comparator": (
+        "What it was compared with",
+        _RANKED,
+        "The first matches doctors' wording in 50% of 321 trials",
+    ),
+    "Arms": (
+        "Each group, with its size in brackets",
+        _RULES,
+        "82% of filled cells (model-judged, 14 of 17)",
+    ),
     "Primary outcome": (
         "Only where the abstract calls one primary",
         _RULES,
-        "See the manual (%)",
+        "93% of filled cells (model-judged, 28 of 30)",
     ),
-    "Outcome": ("Up to five things that were measured", _PHRASES, "See the manual (%)"),
+    "Outcome": (
+        "Up to four things that were measured",
+        _PHRASES,
+        "52% of filled cells need no trimming (model-judged, 45 of 86)",
+    ),
     "Effect": (
         "One estimate with its interval: the primary outcome's, or else the first reported",
         _RULES,
-        "See the manual (%)",
+        "100% of filled cells are read correctly (model-judged, 18 of 18), but the effect "
+        "may be for a lesser outcome",
     ),
     "Follow-up": (
         "The median or mean, or else the longest time given",
         _RULES,
-        "See the manual (%)",
+        "92% of filled cells (model-judged, 12 of 13)",
     ),
-    "Registration": ("Trial or review registry numbers", _RULES, "See the manual (%)"),
+    "Registration": (
+        "Trial or review registry numbers",
+        _RULES,
+        "100% of filled cells (model-judged, 40 of 40)",
+    ),
     "Relevance": ("How well the record fits your question", "A ranking model", ""),
     "Flags": (
         "Retractions and other notices, no abstract, not English, or a duplicate",
@@ -66,12 +88,12 @@ _LEGEND = {
         f"{name} sentence": (
             f"The best sentence on the {name.lower()}",
             "The pico model",
-            "See the manual (%)",
+            "Its labels have an F1 of about 80% in structured abstracts",
         )
         for name in ELEMENTS.values()
     },
     **{
-        label.title: ("The sentences with this role", "The roles model", "See the manual (%)")
+        label.title: ("The sentences with this role", "The roles model", "About 90% of sentences")
         for label in ROLES.labels
     },
     **dict.fromkeys(("Citation", *CITATION_COLUMNS), ("The reference", _EXPORT, "")),
