@@ -15,7 +15,7 @@ def set_up_logging() -> None:
     level = console_level()
     logging.basicConfig(level=level, format="%(levelname)s - %(name)s - %(message)s")
     logging.getLogger("filelock").setLevel(logging.WARNING)
-    # By the environment, so that it needs no import and reaches worker processes.
+    # Environment variables need no import of these libraries, and reach worker processes.
     if level >= logging.WARNING:
         os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
         os.environ.setdefault("HF_HUB_VERBOSITY", "error")

@@ -82,7 +82,7 @@ def _finish(
         write_jsonl(folder / PREDICTIONS, (json.loads(line) | {"run": n} for _, n, line in lines))
         facts["pooled_test"] = pooled.metrics(label_set(gold))
     else:
-        for name in (GOLD, PREDICTIONS):  # They may pool fewer or more runs than this summary.
+        for name in (GOLD, PREDICTIONS):  # Left from earlier, they may cover other runs.
             (folder / name).unlink(missing_ok=True)
     summary = {"version": VERSION} | facts | summarise(results) | {"runs": results}
     tables = summary_tables(summary)

@@ -39,7 +39,7 @@ def _attempt(run: Run, device: int | None) -> Diverged | None:
     try:
         carry_out(run, device)
     except Diverged as failure:
-        return Diverged(failure.cause, failure.file)  # A fresh one: a traceback holds the model.
+        return Diverged(failure.cause, failure.file)  # The traceback would keep the model.
     return None
 
 

@@ -34,7 +34,7 @@ def text_tokens(passages: Iterable[Passage], layers: Mapping[Layer, int]) -> str
             runs.append(
                 f"{suffix} ".join(stems) + f"{suffix} _{number}_" + f" _{number}_".join(words)
             )
-    # Stems and written words alternate, and so end each other's phrases.
+    # Written words lie between two passages' stems, so no phrase can match across passages.
     return " ".join(runs)
 
 

@@ -89,7 +89,7 @@ def _chunk_words(chunk: str) -> tuple[Word, ...]:
             # A lone sharp s is a common stand-in for a beta.
             text = "beta" if text == "ß" else _GREEK.get(text, text.replace("ß", "ss"))
             text = text[:_LONGEST_WORD]
-            # Accents written as characters of their own lie before the next origin.
+            # A word ends where the next character starts, so that it keeps a trailing accent.
             end = max(origins[match.end()], origins[match.end() - 1] + 1)
             words.append(Word(text, stem_of(text), origins[match.start()], end))
     return tuple(words)
@@ -100,7 +100,7 @@ def _fold(character: str) -> str:
     """`character` without case or accent: no, one or several characters."""
     if character.lower() in _FOLDS:
         return _FOLDS[character.lower()]
-    if unicodedata.category(character) == "So":  # Or a trade mark would join its word as "tm".
+    if unicodedata.category(character) == "So":  # Else "Botox™" would become "botoxtm".
         return " "
     parts = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", character).casefold())
     return "".join(

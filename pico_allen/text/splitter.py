@@ -108,7 +108,7 @@ class SectionReader:
         self._last_heading: InlineHeading | None = None
         self._section: str | None = None
         self._in_boilerplate = False
-        # What a "Registration:" line in mid-abstract broke into, and may give way to again.
+        # The section that a "Registration:" line interrupted, which may resume after it.
         self._interrupted: tuple[str | None] | None = None
 
     def open_section(self, heading: str | None) -> None:

@@ -53,7 +53,7 @@ def write_documents(
             remark = writer.write(counted(), scratch)
     except OSError as error:
         if error.strerror is None or error.filename and ".partial-" not in str(error.filename):
-            raise  # It came from whatever makes the documents.
+            raise  # The fault is in an input, and not in the output.
         raise InputError(f"cannot be written: {error.strerror}", str(path)) from None
     if remark:
         CallbackReporter(on_warning=on_warning).warning(InputError(remark, str(path)))

@@ -11,7 +11,7 @@ from pico_allen.record.document import Document
 
 def write(documents: Iterable[Document], path: Path) -> None:
     """Write one line for each record."""
-    # Only half a surrogate pair cannot be encoded, and its backslash form is its JSON form.
+    # UTF-8 cannot encode a lone surrogate, so it is written as its JSON escape.
     with path.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
         for document in documents:
             line = json.dumps(document.to_json(), ensure_ascii=False)

@@ -222,5 +222,5 @@ def _next_record_at(block: _Block, tag: str, dialect: Dialect) -> int | None:
     end = len(block.items)
     if tag in block.seen or block.gap == end:
         return end
-    # The opening tag may come late, but with a closing tag in use, what led up to it may be stray.
+    # Where records have a closing tag, lines before the opening tag may belong to no record.
     return end if dialect.end and dialect.content.isdisjoint(block.seen) else None
