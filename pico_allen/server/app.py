@@ -83,7 +83,8 @@ def make_app(labeller: Models, settings: Settings, *, predictor: Any = None) -> 
     if inference.labels_abstracts:
         routers.append(review_routes(shelf, scratch, settings.limits))
         routers += [screening_routes(shelf), merge_routes(shelf)]
-    checks = [] if settings.token is None else [Depends(token_check(settings.token))]
+    check = app.state.token_check = None if settings.token is None else token_check(settings.token)
+    checks = [] if check is None else [Depends(check)]
     for router in routers:
         app.include_router(router, dependencies=checks, responses=schemas.refusals(401, 403, 422))
 

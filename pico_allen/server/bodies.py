@@ -9,6 +9,7 @@ from typing import Any
 
 from fastapi import HTTPException, Request, Response
 from fastapi.routing import APIRoute
+from fastapi.security import HTTPBearer
 from pydantic import TypeAdapter
 from starlette.exceptions import HTTPException as StarletteException
 
@@ -61,6 +62,9 @@ class LimitedRoute(APIRoute):
         async def within_limits(request: Request) -> Response:
             if self.body_field is None:
                 return await handle(request)
+            # FastAPI runs a route's dependencies only after it has its body.
+            if check := request.app.state.token_check:
+                await check(await HTTPBearer(auto_error=False)(request))
             body = await json_body(request, request.app.state.limits)
 
             async def again() -> dict[str, Any]:

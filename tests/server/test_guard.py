@@ -65,6 +65,8 @@ def test_the_token_guards_every_route_but_health(serve):
         assert client.get("/info", headers={"Authorization": wrong}).status_code == 401
     assert client.get("/info", headers={"Authorization": "Bearer sesame"}).status_code == 200
     assert client.get("/health").status_code == 200
+    right = {"Authorization": "Bearer sesame"}
+    assert client.patch("/reviews/none", json={}, headers=right).status_code == 404
 
 
 def test_a_static_folder_replaces_the_page_and_nothing_beside_it_is_served(serve, tmp_path):

@@ -1,4 +1,5 @@
 import os
+from urllib.parse import quote
 
 import pytest
 import schemathesis
@@ -43,6 +44,8 @@ def test_generated_requests_get_only_documented_answers(serve, export, until, mo
                         case.path_parameters[key] = die + 1
                 elif case.path in ("/search", "/by_year", "/export"):
                     case.query = {**(case.query or {}), "review": review}
+            if len(quote(str(case.query), errors="replace")) > 60_000:
+                return  # The HTTP library refuses a head of 64 KB before any route sees it.
             response = case.call_and_validate(base_url=client.address, checks=CHECKS)
             statuses.add(response.status_code)
 
