@@ -26,7 +26,10 @@ DOCUMENTED = """
     search.QueryError text.abstract.Abstract server.app.make_app structure.chain.ChainDistribution
     dataset_readers.abstracts.AbstractReader modules.sentence_embedders.SentenceEmbedder
 """
-RECORD = {"title": "Tea", "abstract": "We gave 40 adults tea for pain. Pain fell."}
+RECORD = {
+    "title": "Aspirin versus placebo in adults with migraine: a randomised trial",
+    "abstract": "We randomised 40 adults with migraine to aspirin or placebo. Pain fell.",
+}
 
 
 def keys_of(value, path=""):
