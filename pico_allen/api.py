@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
-from pico_allen.errors import InputError
+from pico_allen.errors import InputError, OnFault
 from pico_allen.extraction import with_facts
 from pico_allen.files import PathLike
 from pico_allen.formats.writers import format_of, write_documents
@@ -16,7 +16,7 @@ from pico_allen.pipeline.ingest import ingest_path
 from pico_allen.pipeline.labelling import JsonLabeller, Labelling, Labels
 from pico_allen.pipeline.pools import Pool
 from pico_allen.record.document import Document
-from pico_allen.record.reporter import CallbackReporter, Counts, OnFault
+from pico_allen.record.reporter import CallbackReporter, Counts
 from pico_allen.streams import Location
 
 

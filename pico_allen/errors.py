@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 
 class InputError(ValueError):
@@ -56,3 +56,7 @@ class ColumnError(InputError):
     def at(self, file: object = None, place: str | None = None) -> InputError:
         placed = super().at(file, place)
         return ColumnError(placed.cause, placed.file, placed.place, self.columns)
+
+
+#: A caller's function that is told of a problem or a warning.
+OnFault = Callable[[InputError], None]

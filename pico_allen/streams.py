@@ -15,10 +15,9 @@ from contextlib import ExitStack, contextmanager
 from itertools import chain
 from typing import Any, BinaryIO, TypeVar, cast
 
-from pico_allen.errors import InputError
+from pico_allen.errors import InputError, OnFault
 
 Location = str | os.PathLike[str]
-OnWarning = Callable[[InputError], None]
 Piece = TypeVar("Piece", str, bytes, tuple[Any, ...])
 
 #: The longest line, and the largest record, in characters.
@@ -61,7 +60,7 @@ def open_binary(path: Location) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def open_text(path: Location, *, on_warning: OnWarning | None = None) -> Iterator[TextStream]:
+def open_text(path: Location, *, on_warning: OnFault | None = None) -> Iterator[TextStream]:
     """
     Like `open_binary`, but decoded, with no byte-order mark, and every line end as a line feed.
 
@@ -115,7 +114,7 @@ def with_head(
     return head, again()
 
 
-def decode(chunks: Iterator[bytes], name: str, on_warning: OnWarning | None) -> Iterator[str]:
+def decode(chunks: Iterator[bytes], name: str, on_warning: OnFault | None) -> Iterator[str]:
     """`chunks` as pieces of text that are never empty and end their lines with line feeds."""
     head, chunks = with_head(chunks, b"", lambda head: len(head) >= 4)
     if not (encoding := json.detect_encoding(head)).startswith("utf-8"):

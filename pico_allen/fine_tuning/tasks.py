@@ -7,6 +7,7 @@ from typing import Any
 
 from pico_allen.errors import InputError
 from pico_allen.metrics.phrases import PhraseMetric
+from pico_allen.record.annotations import labels_in
 from pico_allen.text.abstract import Abstract
 from pico_allen.text.phrase_spans import Phrase, gold_phrases
 from pico_allen.text.scoring import Tally
@@ -55,10 +56,6 @@ def _text_of(gold: Abstract) -> Record:
     return {key: value for key, value in record.items() if value or key == "abstract"}
 
 
-def _listed(labels: str | Sequence[str] | None) -> list[str]:
-    return [labels] if isinstance(labels, str) else list(labels or ())
-
-
 class SentenceTask(Task):
     reader = "abstracts"
 
@@ -89,7 +86,7 @@ class SentenceTask(Task):
 
     def meetings(self, gold: Abstract, predicted: Record) -> Iterator[tuple[str, str, int]]:
         for right, guess in zip(gold.labels or (), predicted["labels"], strict=True):
-            yield from ((one, other, 1) for one in right or () for other in _listed(guess))
+            yield from ((one, other, 1) for one in right or () for other in labels_in(guess))
 
     def scores(
         self, gold: Sequence[Abstract], predicted: Sequence[Record], labels: Sequence[str]
@@ -97,7 +94,7 @@ class SentenceTask(Task):
         tally, sets = Tally(), SetTally()
         for abstract, record in zip(gold, predicted, strict=True):
             sets.add(record["labels"], abstract.labels or ())
-            best = [next(iter(_listed(each)), None) for each in record["labels"]]
+            best = [next(iter(labels_in(each)), None) for each in record["labels"]]
             tally.add(best, abstract.labels or ())
         level = "set" if self.multi_label else "sentence"
         found = tally.metrics(labels) | sets.metrics(labels)

@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from pico_allen.errors import InputError
+from pico_allen.errors import InputError, OnFault
 from pico_allen.formats.readers import Reading, read_file
 from pico_allen.record.document import Document
-from pico_allen.record.reporter import CallbackReporter, OnFault, Reporter
+from pico_allen.record.reporter import CallbackReporter, Reporter
 from pico_allen.record.source import Withdrawal
 from pico_allen.streams import Location, display_name, is_url
 from pico_allen.text.abstract import Abstract

@@ -70,7 +70,7 @@ class SentenceLabels(Annotation):
     @property
     def every(self) -> list[list[str]]:
         """Each sentence's labels, as a list."""
-        return [_listed(row) for row in self.labels]
+        return [labels_in(row) for row in self.labels]
 
     @property
     def best(self) -> list[str | None]:
@@ -129,7 +129,7 @@ def is_span(span: Any, text: str) -> bool:
 def are_labels(rows: Any, count: int) -> bool:
     """Whether `rows` has null, a text or a list of texts for each of `count` sentences."""
     return _has_length(rows, count) and all(
-        row is None or type(row) is str or all(isinstance(label, str) for label in _listed(row))
+        row is None or type(row) is str or all(isinstance(label, str) for label in labels_in(row))
         for row in rows
     )
 
@@ -176,7 +176,8 @@ def _has_length(rows: Any, count: int) -> bool:
     return isinstance(rows, list | tuple) and len(rows) == count
 
 
-def _listed(value: Any) -> list[Any]:
+def labels_in(value: Any) -> list[Any]:
+    """A sentence's labels, whether it has none, one or a list."""
     if value is None:
         return []
     return list(value) if isinstance(value, list | tuple) else [value]

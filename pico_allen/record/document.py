@@ -20,6 +20,7 @@ from pico_allen.record.annotations import (
     SentenceLabels,
     are_labels,
     is_span,
+    labels_in,
 )
 from pico_allen.record.contract import Json
 from pico_allen.record.facts import NOTICE, Fact, prevailing
@@ -365,7 +366,7 @@ class Document:
         """Each sentence's labels. Search wants no more, and working out origins takes longer."""
         given, count = self._json.get(slot), len(self.offsets)
         rows = self._json[slot] if are_labels(given, count) else [None] * count
-        return [[row] if isinstance(row, str) else row or [] for row in rows]
+        return list(map(labels_in, rows))
 
     def phrase_spans(self, field: str) -> list[tuple[str, int, int]]:
         """Likewise, the label, start and end of each phrase in the title or the abstract."""

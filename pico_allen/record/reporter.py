@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import partial
 
-from pico_allen.errors import InputError
-
-OnFault = Callable[[InputError], None]
+from pico_allen.errors import InputError, OnFault
 
 
 @dataclass

@@ -21,10 +21,10 @@ def describe(hit: Hit, rank: int, *, bold: bool) -> str:
     title = document.citation.title
     heading = _marked(title, (0, len(title)), hit.title_matches if bold else [])
     lines = [f"{rank}. {heading or '(no title)'}", _citation(document.citation)]
+    labels = document.label_rows("labels")
     for sentence in hit.sentences:
         text = _marked(document.abstract, document.offsets[sentence], hit.matches if bold else [])
-        names = document.labels.every[sentence] if document.labels else []
-        role = _printable(", ".join(map(spell_out, names)))
+        role = _printable(", ".join(map(spell_out, labels[sentence])))
         headed = text.casefold().startswith(f"{role.casefold()}:")
         lines.append(f"{role}: {text}" if role and not headed else text)
     return "\n   ".join(filter(None, lines))

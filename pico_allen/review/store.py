@@ -11,12 +11,10 @@ from functools import cached_property
 
 from pico_allen.errors import InputError
 from pico_allen.extraction import with_facts
+from pico_allen.pretrained import NAMES
 from pico_allen.record.document import Document
-from pico_allen.record.schemes import SCHEMES
 from pico_allen.review.passages import Layer, passages_of, possible_layers
 from pico_allen.review.tokens import text_tokens, year_tokens
-
-_BUNDLED = {scheme.name for scheme in SCHEMES}
 
 
 class NotFound(InputError):
@@ -147,7 +145,7 @@ class Store:
         # Checksums decide, as an archive is still the same model under another file name. But
         # the bundled models change between releases, and each record names its own.
         elif sorted(map(str, models.values())) != sorted(map(str, self.models.values())) and not (
-            models.keys() == self.models.keys() <= _BUNDLED
+            models.keys() == self.models.keys() <= set(NAMES)
         ):
             raise InputError(
                 f"holds records labelled by other models ({describe_models(self.models)}) than "

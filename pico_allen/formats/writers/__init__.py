@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from importlib import import_module
 from pathlib import Path
 
-from pico_allen.errors import InputError
+from pico_allen.errors import InputError, OnFault
 from pico_allen.files import PathLike, whole_file
 from pico_allen.record.document import Document
-from pico_allen.record.reporter import CallbackReporter, OnFault
+from pico_allen.record.reporter import CallbackReporter
 from pico_allen.released import moved_names
 
 _MODULES = {"jsonl": "jsonl", "xlsx": "xlsx", "csv": "csv_table", "ris": "ris", "html": "html_page"}
