@@ -1,7 +1,6 @@
 """Abstracts with parts missing, so that a model does not learn that every role is always there."""
 
 import random
-from dataclasses import replace
 from itertools import groupby
 
 from allennlp.common import FromParams
@@ -53,5 +52,4 @@ class Cuts(FromParams):
             kept = sorted(chance.sample(kept, size))
         if kind == "whole" or not kept:
             return abstract
-        sentences = [abstract.sentences[index] for index in kept]
-        return replace(abstract, sentences=sentences, labels=[labels[index] for index in kept])
+        return abstract.keeping(kept)

@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -40,6 +40,12 @@ class _Taught(Abstract):
         return cls(
             **{each.name: getattr(abstract, each.name) for each in fields(abstract)} | changes
         )
+
+    @overrides
+    def keeping(self, indices: Sequence[int]) -> Abstract:
+        rows = numpy.searchsorted(self.content_indices(), indices)
+        soft = self.soft._replace(probabilities=self.soft.probabilities[rows])
+        return self.of(super().keeping(indices), soft=soft)
 
 
 class Teacher(FromParams):

@@ -27,6 +27,10 @@ class PhraseCorpusUse(CorpusUse):
         `extra_output_layers`, from 1 on.
     weight : `float`, optional (default = `1.0`)
         What its words count for in the loss.
+    answers : `dict[str, str]`, optional
+        For each of the reader's `ranked_labels` that it teaches, where its answers are: a key of its
+        records that holds a list of texts, or else one of its phrase labels. A corpus of answers
+        alone has `phrase_labels: {}`.
     """
 
     def __init__(
@@ -34,12 +38,14 @@ class PhraseCorpusUse(CorpusUse):
         phrase_labels: dict[str, str],
         output_layer: int = 0,
         weight: float = 1.0,
+        answers: dict[str, str] | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         self.phrase_labels = phrase_labels
         self.output_layer = output_layer
         self.weight = weight
+        self.answers = answers or {}
 
 
 @dataclass
@@ -65,7 +71,10 @@ class MixedPhraseReader(MixedReader, PhraseReader):
 
     @overrides
     def _relabel(self, abstract: Abstract, name: str, use: CorpusUse) -> Abstract:
-        if not isinstance(use, PhraseCorpusUse) or (given := gold_phrases(abstract, None)) is None:
+        if not isinstance(use, PhraseCorpusUse):
+            return abstract
+        given = gold_phrases(abstract, None) if use.phrase_labels else []
+        if given is None:
             return abstract
         kept = [each for each in given if each.label in use.phrase_labels]
         mapped = [each._replace(label=use.phrase_labels[each.label]) for each in kept]
@@ -73,6 +82,13 @@ class MixedPhraseReader(MixedReader, PhraseReader):
             "phrases": [each._asdict() for each in mapped if not each.in_title],
             "title_phrases": [each._asdict() for each in mapped if each.in_title],
         }
+        for label, source in use.answers.items():
+            marked = [
+                (abstract.title if each.in_title else abstract.text)[each.start : each.end]
+                for each in given
+                if each.label == source
+            ]
+            record["answers"] = record.get("answers", {}) | {label: record.get(source, marked)}
         return replace(_Mapped(**vars(abstract)), record=record, use=use)
 
     @overrides(check_signature=False)

@@ -15,7 +15,9 @@ from pico_allen.dataset_readers.sentences_field import SentencesField, abstract_
 from pico_allen.dataset_readers.tokenizers import WordTokenizer
 from pico_allen.errors import InputError
 from pico_allen.text.abstract import Abstract
+from pico_allen.text.answers import Matches, find_matches, read_answers
 from pico_allen.text.phrase_spans import Line, Phrase, gold_phrases, lines_of
+from pico_allen.vectors.words import WORD
 
 
 class PhraseExample(NamedTuple):
@@ -28,6 +30,7 @@ class PhraseExample(NamedTuple):
     targets: numpy.ndarray | None = None  # Shape: (total_tokens, num_labels)
     weight: float | numpy.ndarray = 1.0  # What its tokens count for in the loss, or for each label
     output_layer: int = 0
+    answers: Sequence[Matches] = ()
 
 
 @DatasetReader.register("phrases")
@@ -38,12 +41,21 @@ class PhraseReader(AbstractReader):
 
     It takes `AbstractReader`'s `tokenizer` ("words" or "word_pieces"), `token_indexers`,
     `exclude` and `labels`, which are P, I and O by default.
+
+    # Parameters
+
+    ranked_labels : `list[str]`, optional
+        The model's `ranked_labels`. A record's `answers` may then give each a list of texts, which
+        need not be in the abstract word for word.
     """
 
     corpus_format = "jsonl"
 
-    def __init__(self, labels: list[str] | None = None, **kwargs: Any) -> None:
+    def __init__(
+        self, labels: list[str] | None = None, ranked_labels: list[str] | None = None, **kwargs: Any
+    ) -> None:
         super().__init__(labels=labels or ["P", "I", "O"], **kwargs)
+        self._ranked_labels = ranked_labels or []
         if not isinstance(self.indexer.tokenizer, WordTokenizer):
             raise ConfigurationError('phrases need the tokenizer "words" or "word_pieces"')
         if kwargs.get("normalisation") or kwargs.get("unlabelled"):
@@ -62,6 +74,8 @@ class PhraseReader(AbstractReader):
     def _check_gold(self, abstract: Abstract) -> None:
         if gold_phrases(abstract, self._labels) is None:
             raise InputError('has no "phrases", which training and scoring need')
+        if self._ranked_labels:
+            read_answers(abstract.record, self._ranked_labels)
 
     @overrides(check_signature=False)
     def text_to_instance(
@@ -79,6 +93,10 @@ class PhraseReader(AbstractReader):
             ]
             example = example._replace(gold=gold, targets=numpy.concatenate(targets), weight=weight)
         texts = [line.text for line in example.lines]
+        if self._ranked_labels and texts and abstract.record.get("answers"):
+            answers = read_answers(abstract.record, self._ranked_labels)
+            matches = find_matches(list(map(WORD.findall, texts)), answers)
+            example = example._replace(answers=list(matches))
         return Instance(
             {
                 "sentences": SentencesField(texts),

@@ -1,7 +1,7 @@
 """Tokenizers for the light models: whole words, and a Hub model's word pieces."""
 
 from collections.abc import Callable
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any, Generic, TypeVar
 from weakref import WeakValueDictionary
 
@@ -11,7 +11,7 @@ from allennlp.data.token_indexers import SingleIdTokenIndexer
 from overrides import overrides
 
 from pico_allen import hub_files
-from pico_allen.vectors.words import NUMBER, WORD
+from pico_allen.vectors.words import NUMBER, WORD, word_edges
 
 _MOST_REMEMBERED = 150_000
 
@@ -32,7 +32,7 @@ class WordTokenizer(Tokenizer):
 
     def words(self, text: str) -> list[tuple[int, int, int]]:
         """The start, end and number of tokens of each word."""
-        return [(*word.span(), 1) for word in WORD.finditer(text)]
+        return list(zip(*word_edges(text), repeat(1)))
 
 
 class Memo(dict[str, Value], Generic[Value]):

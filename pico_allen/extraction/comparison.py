@@ -12,6 +12,7 @@ from pico_allen.extraction.linear import bundled, softmax
 from pico_allen.extraction.mentions import Thing
 from pico_allen.extraction.prose import TOKEN, Prose
 from pico_allen.extraction.treatments import CONTROL_WORDS
+from pico_allen.record.facts import COMPARATOR, INTERVENTION
 
 _ARTICLES = ("the", "a", "an")
 _AGAINST = re.compile(
@@ -82,8 +83,13 @@ def _setting(thing: Thing, arms: Sequence[Arm]) -> tuple[set[str], set[str]]:
 
 
 def chances_of(things: Sequence[Thing], prose: Prose, arms: Sequence[Arm]) -> numpy.ndarray:
-    """Shape: (num_things, 2). The probability that each is the intervention, and the comparator."""
-    shares = softmax(bundled("comparison").score_each(features_of(things, prose, arms)))
+    """
+    Shape: (num_things, 2). The probability that each is the intervention, and the comparator. The
+    phrase model's ranking gives them where there is one, and otherwise a linear model does.
+    """
+    shares = numpy.array([[x.votes(INTERVENTION), x.votes(COMPARATOR)] for x in things])
+    if not shares.any():
+        shares = softmax(bundled("comparison").score_each(features_of(things, prose, arms)))
     # Near wordings split one arm's probability, so each also counts towards the others.
     likeness = [
         [2 * len(one.words & other.words) / (len(one.words) + len(other.words)) for other in things]

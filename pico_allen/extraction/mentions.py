@@ -12,6 +12,7 @@ from pico_allen.extraction.prose import Line, Prose
 from pico_allen.extraction.sample_size import NUMBER_WORDS
 from pico_allen.extraction.tidying import abbreviations, stems, tidy
 from pico_allen.record.annotations import Mention
+from pico_allen.record.facts import PHRASE_LABELS
 
 # "(HR)" after "heart rate", and asides such as "(n = 35)" or "(group A)".
 _ASIDE = re.compile(
@@ -27,13 +28,18 @@ _MOST_THINGS = 60
 
 
 class Place(NamedTuple):
-    """A stretch of a line, the phrase model's probability for it or 0, and how it was found."""
+    """
+    A stretch of a line, the phrase model's probability for it or 0, and how it was found.
+
+    A ranked phrase's `way` is its kind of fact, and `vote` is its probability as that.
+    """
 
     line: Line
     start: int
     end: int
     probability: float
     way: str = "marked"
+    vote: float = 0.0
 
     @property
     def lower(self) -> str:
@@ -55,9 +61,7 @@ class Thing:
     @property
     def text(self) -> str:
         """The words for its cell."""
-        line, start, end, *_ = self.shown
-        text = line.words(start, end)
-        return _ASIDE.sub("", text) or text if "(" in text or "[" in text else text
+        return _shown(*self.shown[:3])
 
     def as_an_arm(self) -> tuple[str, Place]:
         """Its words and their place, with the abbreviation or the "group" that names the arm."""
@@ -65,9 +69,15 @@ class Thing:
             for place in self.places:
                 if place.line.lower.startswith(" group", place.end):
                     return "control group", place._replace(end=place.end + len(" group"))
-        elif short := _SHORT_FORM.match(self.shown.line.text, self.shown.end):
-            end = short.end() if short[0][-1] in ")]" else self.shown.end
-            return f"{self.text} ({short[1]})", self.shown._replace(end=end)
+            return self.text, self.shown
+        for place in (self.shown, *self.places):
+            line, start, end, *_ = place
+            # The abbreviation follows its long form, or closes the place.
+            last = line.text.rfind("(", start, end) if line.text[end - 1] == ")" else end
+            short = _SHORT_FORM.match(line.text, last) if last > start else None
+            if short and (place is self.shown or stems(line.lower[start:last]) == self.key):
+                end = short.end() if short[0][-1] in ")]" else end
+                return f"{_shown(line, start, last)} ({short[1]})", place._replace(end=end)
         return self.text, self.shown
 
     def says_more_than(self, vague: Set[str]) -> bool:
@@ -77,6 +87,10 @@ class Thing:
     @property
     def probability(self) -> float:
         return max(place.probability for place in self.places)
+
+    def votes(self, kind: str) -> float:
+        """The probability that the phrase model ranks it with, as this kind of fact."""
+        return sum([place.vote for place in self.places if place.way == kind])
 
     def repeats(self, other: Thing) -> bool:
         """Whether one has all the words of the other."""
@@ -90,21 +104,27 @@ class Thing:
 class Mentions:
     """Finds a document's phrases in its prose, and gathers those that name one thing."""
 
-    def __init__(self, prose: Prose, mentions: Iterable[Mention]) -> None:
+    def __init__(self, prose: Prose, mentions: Iterable[Mention], ranked: Iterable[Mention] | None = None) -> None:
         self._long_forms = {
             short: (stems(long), Place(line, start, end, 0.0, "spelled"))
             for short, (long, line, start, end) in abbreviations(prose.lines).items()
         }
-        self._places: dict[str, list[Place]] = {}
-        starts = [line.start for line in prose.sentences]
+        self._prose, self._starts = prose, [line.start for line in prose.sentences]
+        self._places = self._placed(mentions)
+        self._ranked = self._placed(ranked or ())
+        #: Whether the phrase model ranks phrases as well as marking them.
+        self.are_ranked = ranked is not None
+
+    def _placed(self, mentions: Iterable[Mention]) -> dict[str, list[Place]]:
+        places: dict[str, list[Place]] = {}
         for label, start, end, _, probability, where in mentions:
-            line = prose.title
+            line = self._prose.title
             if where != "title":
-                if not starts:
+                if not self._starts:
                     continue
-                line = prose.sentences[max(bisect_right(starts, start) - 1, 0)]
-            place = Place(line, *line.own_span(start, end), probability)
-            self._places.setdefault(label, []).append(place)
+                line = self._prose.sentences[max(bisect_right(self._starts, start) - 1, 0)]
+            places.setdefault(label, []).append(Place(line, *line.own_span(start, end), probability))
+        return places
 
     @property
     def labels(self) -> list[str]:
@@ -113,14 +133,19 @@ class Mentions:
 
     def places(self, label: str, lead: re.Pattern[str] | None = None) -> Iterator[Place]:
         """A label's phrases, tidied, and without what `lead` matches at their start."""
-        for line, start, end, probability, _ in self._places.get(label, ()):
-            # A semicolon parts the items of a cell.
-            listed = _LIST.match(line.lower, start, end)
-            span = tidy(line, start, listed.end() if listed else end)
-            if span and lead and (match := lead.match(line.lower, *span)):
-                span = tidy(line, match.end(), span[1])
-            if span:
-                yield Place(line, *span, probability)
+        return _tidied(self._places.get(label, ()), lead)
+
+    def ranked(self, kind: str, lead: re.Pattern[str] | None = None) -> Iterator[Place]:
+        """Likewise, a kind's ranked phrases. Each is as probable as a marked one that it meets."""
+        marked = self._places.get(PHRASE_LABELS[kind], ())
+        for line, start, end, vote, *_ in _tidied(self._ranked.get(kind, ()), lead):
+            met = [x.probability for x in marked if x.line is line and x.start < end and start < x.end]
+            yield Place(line, start, end, max(met, default=0.0), kind, vote)
+
+    def is_marked(self, kind: str, place: Place) -> bool:
+        """Whether `place` starts in one of the phrases that this kind of fact is chosen from."""
+        marked = self._places.get(PHRASE_LABELS.get(kind, ""), ())
+        return any(x.line is place.line and x.start <= place.start < x.end for x in marked)
 
     def things(self, places: Iterable[Place]) -> list[Thing]:
         """The things that `places` name, in the order of their first mentions."""
@@ -147,6 +172,22 @@ class Mentions:
             return words
         parts = (self._long_forms[w][0] if w in self._long_forms else (w,) for w in words)
         return tuple(dict.fromkeys(word for part in parts for word in part))
+
+
+def _shown(line: Line, start: int, end: int) -> str:
+    text = line.words(start, end)
+    return _ASIDE.sub("", text) or text if "(" in text or "[" in text else text
+
+
+def _tidied(places: Iterable[Place], lead: re.Pattern[str] | None) -> Iterator[Place]:
+    for line, start, end, probability, _, _ in places:
+        # A semicolon parts the items of a cell.
+        listed = _LIST.match(line.lower, start, end)
+        span = tidy(line, start, listed.end() if listed else end)
+        if span and lead and (match := lead.match(line.lower, *span)):
+            span = tidy(line, match.end(), span[1])
+        if span:
+            yield Place(line, *span, probability)
 
 
 def _looks(place: Place, key: tuple[str, ...]) -> tuple[bool, bool]:

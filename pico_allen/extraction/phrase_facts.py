@@ -11,7 +11,7 @@ from pico_allen.extraction.outcomes import outcomes
 from pico_allen.extraction.population import populations
 from pico_allen.extraction.prose import Prose
 from pico_allen.extraction.sides import sides
-from pico_allen.record.annotations import Phrases
+from pico_allen.record.annotations import RANKED, Phrases
 from pico_allen.record.facts import (
     COMPARATOR,
     INTERVENTION,
@@ -36,8 +36,8 @@ class PhraseCells:
     """Chooses among a document's phrases. What a person marked is all kept, except for repeats."""
 
     def __init__(self, prose: Prose, phrases: Phrases) -> None:
-        self._prose, self._mentions = prose, Mentions(prose, phrases.mentions)
-        self._by_hand = phrases.origin == "user"
+        self._prose, self._by_hand = prose, phrases.origin == "user"
+        self._mentions = Mentions(prose, phrases.mentions, None if self._by_hand else phrases.ranked)
 
     def population(self, size: Fact | None) -> Iterator[Fact]:
         """Who was studied, given the sample size."""
@@ -51,13 +51,18 @@ class PhraseCells:
             return self._facts(OUTCOME, self._all("O"))
         return self._facts(OUTCOME, outcomes(self._prose, self._mentions, primary))
 
-    def treatments(self, arms: Sequence[Arm], is_trial: bool, is_given: bool) -> Iterator[Fact]:
-        """The interventions and comparators. `is_given` says whether the design allows any."""
+    def treatments(
+        self, arms: Sequence[Arm], is_trial: bool, is_given: bool, treats: bool = False
+    ) -> Iterator[Fact]:
+        """
+        The interventions and comparators. `is_given` says whether the design allows any, and
+        `treats` whether it implies one.
+        """
         if self._by_hand:
             things = self._all("I")
         else:
             things = treatments.candidates(self._prose, self._mentions, arms) if is_given else []
-        given, controls = sides(things, self._prose, arms, is_trial)
+        given, controls = sides(things, self._prose, arms, is_trial, treats)
         if self._by_hand:
             given |= {x: x.probability for x in things if x not in given and x not in controls}
         yield from self._facts(INTERVENTION, given, given)
@@ -94,6 +99,9 @@ class PhraseCells:
                 text, place = thing.as_an_arm() if arm_chances else (thing.text, thing.shown)
                 chance = round(arm_chances[thing] if arm_chances else thing.probability, 3)
                 # Only words that the model itself marked are its work.
-                origin: Origin = "model" if place.way == "marked" else "rule"
+                origin: Origin = "model" if place.way == "marked" or place.vote else "rule"
                 origin = "user" if self._by_hand else origin
-                yield place.line.fact(kind, text, place[1:3], origin, chance, **details)
+                # A model's fact that lies in no phrase would be taken for that of a deleted one.
+                is_apart = place.vote and not self._mentions.is_marked(kind, place)
+                source = {"from": RANKED} if is_apart else {}
+                yield place.line.fact(kind, text, place[1:3], origin, chance, **details, **source)

@@ -27,9 +27,12 @@ _FIRST, _FURTHER = 0.15, 0.35
 
 
 def sides(
-    things: Sequence[Thing], prose: Prose, arms: Sequence[Arm], is_trial: bool
+    things: Sequence[Thing], prose: Prose, arms: Sequence[Arm], is_trial: bool, treats: bool
 ) -> tuple[dict[Thing, float], dict[Thing, float]]:
-    """The interventions and the comparators among `things`, best first, each with its chance."""
+    """
+    The interventions and the comparators among `things`, best first, each with its chance.
+    `treats` says that the design, if it is no trial, is still one that has an intervention.
+    """
     if not things:
         return {}, {}
     chances = comparison.chances_of(things, prose, arms)
@@ -40,9 +43,10 @@ def sides(
     given, controls = _divide(as_given, as_control, named, is_trial, compares)
     if not is_trial:
         # The ranking always has a winner, but only a trial is sure to have an intervention.
-        if not (given and _is_firm(given[0]) and any(map(_OF_TREATING.search, texts))):
+        is_firm = given and _is_firm(given[0]) and any(map(_OF_TREATING.search, texts))
+        if not (is_firm or (given and treats and as_given[given[0]] >= 2 * _FIRST)):
             return {}, {}
-        given = list(filter(_is_firm, given))
+        given[1:] = filter(_is_firm, given[1:])
     return {x: as_given[x] for x in given}, {x: as_control[x] for x in controls}
 
 
@@ -63,9 +67,16 @@ def _divide(
     given = [thing for thing in given if thing.key not in _NEVER_GIVEN]
     if not given:
         return [], controls[:1] if is_trial else []
-    first = given[0]
-    controls = [x for x in controls if compares and x is not first and _differ(x, first)]
-    least = _FIRST if is_trial else 2 * _FIRST
+    controls = controls if compares else []
+
+    def rival(thing: Thing) -> float:
+        return next((as_control[x] for x in controls if x is not thing and _differ(x, thing)), 0.0)
+
+    # Two arms can each be the likeliest for both sides, so the pair is chosen together.
+    first = max(given[:4], key=lambda thing: as_given[thing] * (rival(thing) + _FURTHER))
+    given.remove(first)
+    controls = [x for x in controls if x is not first and _differ(x, first)]
+    least = _FIRST / 2 if is_trial else 1.5 * _FIRST
     controls = [x for n, x in enumerate(controls) if as_control[x] >= (_FURTHER if n else least)]
     if len(controls) > 1:
         controls = [thing for thing in controls if thing.key != treatments.CONTROL]
@@ -76,7 +87,7 @@ def _divide(
         return own[thing] > other[thing] and (is_arm or is_likely)
 
     controls[1:] = [x for x in controls[1:] if is_further(x, as_control, as_given)]
-    further = (x for x in given[1:] if is_further(x, as_given, as_control))
+    further = (x for x in given if is_further(x, as_given, as_control))
     return [first, *(x for x in further if not any(map(x.repeats, controls)))], controls
 
 

@@ -62,6 +62,7 @@ def _treatments(
 ) -> Iterator[Fact]:
     """A design that only observes has an intervention only if the classifier sees one too."""
     least = 0.9 if design in _NOTHING_GIVEN else 0.3 if design in _MAY_OBSERVE else 0.0
-    for fact in cells.treatments(arms, design in _TRIALS, not least or judge.intervenes >= least):
+    is_given = not least or judge.intervenes >= least
+    for fact in cells.treatments(arms, design in _TRIALS, is_given, design == names.NON_RANDOMISED):
         if fact.kind != COMPARATOR or design != names.CASE_REPORT or fact.origin == "user":
             yield fact

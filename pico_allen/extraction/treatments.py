@@ -12,6 +12,7 @@ from pico_allen.extraction.prose import Line, Prose
 from pico_allen.extraction.sample_size import PEOPLE
 from pico_allen.extraction.tidying import JOINING, stems, tidy
 from pico_allen.extraction.word_lists import any_of, word_set
+from pico_allen.record.facts import COMPARATOR, INTERVENTION
 
 CONTROL = ("control",)
 CONTROL_WORDS = word_set(
@@ -81,23 +82,33 @@ _COMBINED = re.compile(r" ?\+ ?| (?:plus|with|and|combined with|in combination w
 
 def candidates(prose: Prose, mentions: Mentions, arms: Sequence[Arm]) -> list[Thing]:
     """
-    The model's phrases, cut and extended in the ways that it errs; the names of arms; the usual
-    controls; and names after words of comparing.
+    The model's phrases and the names of arms. Then its ranked phrases or, if it ranks none, its
+    phrases cut and extended in the ways that it errs, the usual controls, and names after words
+    of comparing.
     """
     marked = list(map(_with_unit, mentions.places("I", _LEAD)))
     places = [place for place in marked if not _OPPOSED.search(place.lower)]
-    places += (variant for place in marked for variant in _variants(place))
-    for one, other in pairwise(marked):
-        if one.line is other.line and _COMBINED.fullmatch(one.line.lower, one.end, other.start):
-            places.append(one._replace(end=other.end, way="joined"))
-    places += (Place(arm.size.line, arm.start, arm.end, 0.0, "arm") for arm in arms)
-    places += (place for line in (prose.title, *prose.own) for place in _by_rule(line))
-    distinct: dict[tuple[Line, int, int], Place] = {}
+    of_arms = [Place(arm.size.line, arm.start, arm.end, 0.0, "arm") for arm in arms]
+    if mentions.are_ranked:
+        ranked = (x for kind in (INTERVENTION, COMPARATOR) for x in mentions.ranked(kind, _LEAD))
+        places = [*map(_with_unit, ranked), *places, *of_arms]
+    else:
+        places += [*_guesses(marked), *of_arms]
+        places += (place for line in (prose.title, *prose.own) for place in _by_rule(line))
+    distinct: dict[tuple[Line, int, int, float], Place] = {}
     for place in places:
         if trailing := _TRAILING.search(place.lower):
             place = place._replace(end=place.start + trailing.start())
-        distinct.setdefault(place[:3], place)
+        distinct.setdefault((*place[:3], place.vote), place)
     return [thing for thing in mentions.things(distinct.values()) if _names_something(thing)]
+
+
+def _guesses(marked: Sequence[Place]) -> Iterator[Place]:
+    for place in marked:
+        yield from _variants(place)
+    for one, other in pairwise(marked):
+        if one.line is other.line and _COMBINED.fullmatch(one.line.lower, one.end, other.start):
+            yield one._replace(end=other.end, way="joined")
 
 
 def _with_unit(place: Place) -> Place:

@@ -12,8 +12,9 @@ from pico_allen.extraction.mentions import Mentions
 from pico_allen.extraction.prose import Prose
 from pico_allen.extraction.size_facts import sizes
 from pico_allen.extraction.treatments import candidates
-from pico_allen.fact_training.examples import Example, agreement
+from pico_allen.fact_training.examples import Example
 from pico_allen.fact_training.fitting import Choice, common_features, fit_choices
+from pico_allen.text.answers import agreement
 
 DECAY = 10.0
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -24,7 +23,6 @@ _FAMILIES = {
     "In-vitro-study": names.IN_VITRO,
     "Remaining": OTHER,
 }
-_WORD = re.compile(r"[^\W_]+")
 
 
 class Example(NamedTuple):
@@ -52,12 +50,3 @@ class Example(NamedTuple):
             [count.value for line in totals for count in list(counts_in(line))[:1]],
             *(row.get(key, ()) for key in cls._fields[3:]),
         )
-
-
-def agreement(text: str, answers: Sequence[str]) -> float:
-    """The best F1 over words between `text` and one of `answers`. From 0.5, it names that arm."""
-    ours = set(_WORD.findall(text.lower()))
-    theirs = (set(_WORD.findall(answer.lower())) for answer in answers)
-    return max(
-        (2 * len(ours & each) / (len(ours) + len(each)) for each in theirs if each), default=0
-    )

@@ -18,7 +18,8 @@ START_VOCABULARY = "starting_vocabulary"
 _READER_KEYS = ("tokenizer", "token_indexers", "normalisation")
 # Fitted to the old training data.
 _STALE_KEYS = {"initializer", "class_weights", "temperature", "thresholds", "unmarked_labels"}
-_STALE_KEYS |= {"extra_output_layers"}
+# The user's data has no answers, so a ranker would fall behind the layers that it reads.
+_STALE_KEYS |= {"extra_output_layers", "ranked_labels"}
 _RATE = 1e-3
 # Transition scores have far to travel, and a transformer must move very little.
 _OTHER_RATES = {"decoder.transitions": 2e-2, "transformer_model": 2e-5}

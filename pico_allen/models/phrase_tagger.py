@@ -1,7 +1,8 @@
 """The word-level tagger that finds P, I and O phrases."""
 
 from collections.abc import Sequence
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy
 import torch
@@ -18,11 +19,21 @@ from pico_allen.dataset_readers.labels_field import NAMESPACE, check_named_label
 from pico_allen.dataset_readers.phrases import Examples, PhraseExample
 from pico_allen.metrics.phrase_scores import PhraseMetric
 from pico_allen.models.starting_weights import StartingWeights
+from pico_allen.modules.adversarial import Adversarial, RepeatablePass, worst_shifts
+from pico_allen.modules.perturbation import Tap
 from pico_allen.modules.slots import fill_slot
+from pico_allen.modules.span_ranker import SpanRanker, answer_loss, best_phrases
 from pico_allen.modules.token_vectors import embed_groups, observe_tokens
 from pico_allen.modules.word_clues import NUM_CLUES, WordClues
 from pico_allen.text.abstract import Abstract
 from pico_allen.text.phrase_spans import Phrase, join_words
+
+
+class Scores(NamedTuple):
+    """A batch's logits, in reading order."""
+
+    tokens: torch.Tensor  # Shape: (total_tokens, num_labels)
+    span_parts: torch.Tensor | None  # For the ranker, if there is one
 
 
 @Model.register("phrase_tagger")
@@ -65,6 +76,13 @@ class PhraseTagger(Model):
     unmarked_labels : `list[str]`, optional
         Labels that the training data does not mark. The loss leaves them out, so a model that
         starts from an archive is not taught that they never occur.
+    adversarial : `Adversarial`, optional
+    ranked_labels : `list[str]`, optional
+        Things that each abstract has one or a few of, such as "comparator". For each, the model
+        also ranks all spans, and gives the best as `ranked_phrases`. It learns from the reader's
+        `answers`, and needs the tokenizer "words".
+    ranking_weight : `float`, optional (default = `0.05`)
+        What an abstract's answers count for in the loss, where its words count for 1.
     """
 
     default_predictor = "phrase_tagger"
@@ -87,6 +105,9 @@ class PhraseTagger(Model):
         noun_phrases: bool = False,
         unmarked_labels: list[str] | None = None,
         edge_threshold: float | None = None,
+        adversarial: Adversarial | None = None,
+        ranked_labels: list[str] | None = None,
+        ranking_weight: float = 0.05,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
@@ -111,6 +132,10 @@ class PhraseTagger(Model):
         self.differences = None
         if extra_output_layers:
             self.differences = torch.nn.Linear(hidden_dim, extra_output_layers * len(self.labels))
+        self.ranked_labels = ranked_labels or []
+        self.ranker = SpanRanker(hidden_dim, len(ranked_labels)) if ranked_labels else None
+        self._ranking_weight = ranking_weight
+        self._adversarial = adversarial
         self._noun_phrases = noun_phrases
         self.edge_threshold = edge_threshold
         self._dropout = InputVariationalDropout(dropout)
@@ -126,6 +151,12 @@ class PhraseTagger(Model):
         Logits of shape (total_tokens, num_labels), in reading order. `output_layers` gives each
         abstract's, by default the one that predicts.
         """
+        return self.scores(sentences, output_layers).tokens
+
+    def scores(
+        self, sentences: SentenceBatch, output_layers: Sequence[int] = (), tap: Tap | None = None
+    ) -> Scores:
+        """As `token_scores`, with what the ranker needs."""
         sentences = for_its_device(sentences)
         groups, order = sentences["groups"], sentences["order"]
         # Tokens lie in the groups' order. Shape: (total_tokens,)
@@ -136,7 +167,7 @@ class PhraseTagger(Model):
 
         drop = self._dropout if self.training else torch.nn.Identity()
         projected, summaries = [], []
-        for index, tokens in enumerate(embed_groups(self.embedder, groups)):
+        for index, tokens in enumerate(embed_groups(self.embedder, groups, tap)):
             mask, tokens = groups[index]["mask"], self._token_dropout(drop(tokens))
             if features:
                 padded = tokens.new_zeros(*mask.shape, NUM_CLUES)
@@ -158,8 +189,12 @@ class PhraseTagger(Model):
         if output_layers:
             owners = slots // sentences["mask"].size(1)
             scores = scores + self._differences(hidden, output_layers, owners)
-        scores = scores.float()[slots.argsort(stable=True)]
-        return scores if self.training else scores / self.temperature
+        in_order = slots.argsort(stable=True)
+        scores = scores.float()[in_order]
+        return Scores(
+            scores if self.training else scores / self.temperature,
+            None if self.ranker is None else self.ranker.parts(hidden)[in_order],
+        )
 
     def _differences(
         self, hidden: torch.Tensor, layers: Sequence[int], owners: torch.Tensor
@@ -212,32 +247,69 @@ class PhraseTagger(Model):
             for each in found
         ]
 
+    def _span_scores(
+        self, examples: Sequence[PhraseExample], parts: torch.Tensor
+    ) -> Sequence[torch.Tensor]:
+        """Each example's, of shape (num_ranked_labels, num_words, MOST_WORDS)."""
+        assert self.ranker is not None
+        sizes = [list(map(len, each.words)) for each in examples]
+        if sum(map(sum, sizes)) != len(parts):
+            raise ConfigurationError('ranked_labels needs the tokenizer "words"')
+        scores = self.ranker(parts, [size for each in sizes for size in each])
+        return scores.split(list(map(sum, sizes)), dim=1)
+
+    def rank_phrases(
+        self, examples: Sequence[PhraseExample], scores: Scores
+    ) -> list[list[tuple[Phrase, float]]] | None:
+        """Each example's best phrases for each of `ranked_labels`, if there are any such labels."""
+        if scores.span_parts is None:
+            return None
+        pairs = zip(examples, self._span_scores(examples, scores.span_parts), strict=True)
+        return [best_phrases(spans, x.lines, x.words, self.ranked_labels) for x, spans in pairs]
+
     @overrides(check_signature=False)
     def forward(  # type: ignore[override]
         self, sentences: SentenceBatch, example: Examples, abstract: list[Abstract] | None = None
     ) -> dict[str, Any]:
         """Gives `loss` where there are gold phrases, and `phrases` outside training."""
         examples = example.examples
+        network = partial(self.scores, sentences, [each.output_layer for each in examples])
+        labelled = all(each.targets is not None for each in examples)
         if self.training:
             observe_tokens(self.embedder, sentences["groups"])
-        scores = self.token_scores(sentences, [each.output_layer for each in examples])
-        output: dict[str, Any] = {}
-        targets = [each.targets for each in examples if each.targets is not None]
-        labelled = len(targets) == len(examples)
-        if labelled:
-            weights = [each.weight * numpy.array(self._is_marked, dtype=float) for each in examples]
-            loss = functional.binary_cross_entropy_with_logits(
-                scores,
-                torch.from_numpy(numpy.concatenate(targets)).to(scores),
-                torch.from_numpy(numpy.repeat(weights, [*map(len, targets)], 0)).to(scores),
+        if self.training and labelled and self._adversarial is not None:
+            passes = RepeatablePass(network, sentences["mask"].device)
+            clean, sites = passes.clean()
+            trainable = [weight for weight in self.parameters() if weight.requires_grad]
+            loss, shifts = worst_shifts(
+                self._loss(examples, clean), sites, len(examples), trainable, self._adversarial
             )
-            output["loss"] = len(self.labels) * loss
+            shifted = self._loss(examples, passes.shifted(shifts))
+            return {"loss": loss + self._adversarial.weight * shifted}
+        scores = network()
+        output: dict[str, Any] = {"loss": self._loss(examples, scores)} if labelled else {}
         if not self.training:
-            found = self.find_phrases(examples, scores.detach())
+            found = self.find_phrases(examples, scores.tokens.detach())
             output["phrases"] = [[phrase for phrase, _ in each] for each in found]
             for each, phrases in zip(examples, output["phrases"], strict=True) if labelled else ():
                 self._metric(each.abstract, phrases, each.gold or [])
         return output
+
+    def _loss(self, examples: Sequence[PhraseExample], scores: Scores) -> torch.Tensor:
+        targets = [each.targets for each in examples if each.targets is not None]
+        weights = [each.weight * numpy.array(self._is_marked, dtype=float) for each in examples]
+        loss = len(self.labels) * functional.binary_cross_entropy_with_logits(
+            scores.tokens,
+            torch.from_numpy(numpy.concatenate(targets)).to(scores.tokens),
+            torch.from_numpy(numpy.repeat(weights, [*map(len, targets)], 0)).to(scores.tokens),
+        )
+        if self.ranker is None or scores.span_parts is None:
+            return loss
+        pairs = zip(self._span_scores(examples, scores.span_parts), examples, strict=True)
+        losses = [answer_loss(spans, each.answers) for spans, each in pairs if each.answers]
+        # DDP waits for every weight's gradient, also in a batch that has no answers.
+        idle = 0 * sum(weight.sum() for weight in self.ranker.parameters())
+        return loss + idle + self._ranking_weight * sum(losses) / len(examples)
 
     @overrides
     def get_metrics(self, reset: bool = False) -> dict[str, float]:

@@ -1,7 +1,7 @@
 """Adversarial and virtual adversarial losses (Jin and Szolovits, appendix A.1.1)."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import torch
 from allennlp.common import FromParams
@@ -13,6 +13,7 @@ from pico_allen.modules.perturbation import Site, Tap, scale_per_abstract
 from pico_allen.structure.distribution import LabelDistribution
 
 Network = Callable[[Tap], LabelDistribution]
+Output = TypeVar("Output")
 
 # From the largest, which is the one that PyTorch's gradient scaler starts at.
 _FLOAT16_SCALES = (2.0**16, 2.0**12, 2.0**8, 2.0**4, 1.0)
@@ -53,22 +54,22 @@ class VirtualAdversarial(Adversarial):
         self.probe = probe
 
 
-class RepeatablePass:
+class RepeatablePass(Generic[Output]):
     """Runs a network on one batch again and again, always with the same dropout."""
 
-    def __init__(self, network: Network, device: torch.device) -> None:
+    def __init__(self, network: Callable[[Tap], Output], device: torch.device) -> None:
         self._network = network
         self._gpus = [device] if device.type == "cuda" else []
         self._cpu_state = torch.get_rng_state()
         self._gpu_states = [torch.cuda.get_rng_state(gpu) for gpu in self._gpus]
 
-    def clean(self) -> tuple[LabelDistribution, list[Site]]:
+    def clean(self) -> tuple[Output, list[Site]]:
         """The first pass, which moves the random generators on as a plain one would."""
         self._rewind()
         tap = Tap()
         return self._network(tap), tap.sites
 
-    def shifted(self, shifts: Sequence[torch.Tensor]) -> LabelDistribution:
+    def shifted(self, shifts: Sequence[torch.Tensor]) -> Output:
         with torch.random.fork_rng(self._gpus):
             self._rewind()
             return self._network(Tap(shifts))
@@ -139,11 +140,21 @@ def with_adversarial_loss(
     `allowed` is a batch's labels, or just their mask.
     """
     labels: LabelBatch = allowed if isinstance(allowed, dict) else {"names": [], "allowed": allowed}
-    batch_size = len(labels["allowed"])
+    loss, shifts = worst_shifts(clean_loss, sites, len(labels["allowed"]), parameters, settings)
+    return loss + settings.weight * label_loss(passes.shifted(shifts), labels)
+
+
+def worst_shifts(
+    clean_loss: torch.Tensor,
+    sites: list[Site],
+    batch_size: int,
+    parameters: Sequence[torch.Tensor],
+    settings: Adversarial,
+) -> tuple[torch.Tensor, list[torch.Tensor]]:
+    """A stand-in for `clean_loss`, whose graph this uses up, and the shifts that raise it most."""
     gradients = _gradients(clean_loss, [*(site.vectors for site in sites), *parameters])
     shifts = scale_per_abstract(gradients[: len(sites)], sites, batch_size, settings.epsilon)
-    loss = _KnownGradient.apply(clean_loss.detach(), gradients[len(sites) :], *parameters)
-    return loss + settings.weight * label_loss(passes.shifted(shifts), labels)
+    return _KnownGradient.apply(clean_loss.detach(), gradients[len(sites) :], *parameters), shifts
 
 
 def virtual_divergences(

@@ -21,8 +21,9 @@ from pico_allen.notebooks.frames import is_frame, records_of
 from pico_allen.notebooks.results import Result, Results
 from pico_allen.predictors.loading import model_id
 from pico_allen.predictors.precision import set_precision
-from pico_allen.record.annotations import ANNOTATION_KEYS, Annotation, ModelId
+from pico_allen.record.annotations import Annotation, ModelId
 from pico_allen.record.annotator import Annotator
+from pico_allen.record.contract import write_annotation
 from pico_allen.record.document import Document
 from pico_allen.text.abstract import Abstract
 
@@ -122,9 +123,10 @@ class AbstractPredictor(Predictor, Annotator):
     ) -> list[JsonDict]:
         """For each abstract, the keys that this model adds to its record."""
         found = self.annotations_of(abstracts, ignore_headings, shared)
-        return [
-            dict(zip(ANNOTATION_KEYS[self.slot], each.to_json(), strict=True)) for each in found
-        ]
+        records: list[JsonDict] = [{} for _ in found]
+        for record, annotation in zip(records, found, strict=True):
+            write_annotation(record, self.slot, annotation)
+        return records
 
     def _label(
         self, abstracts: Sequence[Abstract], use_headings: bool, shared: SharedBatches

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from pico_allen.record.facts import Origin
@@ -14,6 +16,8 @@ ANNOTATION_KEYS = {
     "pico_labels": ("pico_labels", "pico_probabilities", "pico_segments"),
     "phrases": ("phrases", "title_phrases"),
 }
+#: Holds `Phrases.ranked`. A record has this key only if its model ranks phrases.
+RANKED = "ranked_phrases"
 
 
 class ModelId(NamedTuple):
@@ -41,6 +45,9 @@ class Mention(NamedTuple):
     text: str
     probability: float
     field: str
+
+
+_MENTION_VALUES = itemgetter(*Mention._fields)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,9 +105,15 @@ class SentenceLabels(Annotation):
 
 @dataclass(frozen=True)
 class Phrases(Annotation):
-    """The phrases of the title and then those of the abstract."""
+    """
+    The phrases of the title and then those of the abstract.
+
+    `ranked` has the model's best guesses at such things as the comparator, if it makes any. Their
+    labels are kinds of fact, and the probabilities of each kind add up to 1 at most.
+    """
 
     mentions: list[Mention]
+    ranked: list[Mention] | None = None
 
     def within(self, field: str) -> list[Mention]:
         """Those of the `"title"`, or of the `"abstract"`."""
@@ -113,7 +126,10 @@ class Phrases(Annotation):
 
     def to_json(self) -> tuple[Any, ...]:
         return tuple(
-            [dict(zip(Mention._fields[:-1], each, strict=False)) for each in self.within(field)]
+            [
+                {"label": label, "start": start, "end": end, "text": text, "probability": chance}
+                for label, start, end, text, chance, _ in self.within(field)
+            ]
             for field in ("abstract", "title")
         )
 
@@ -166,6 +182,27 @@ def read_mentions(items: Any, field: str, text: str) -> list[Mention] | None:
         probability = probability if isinstance(probability, int | float) else 1.0
         mentions.append(Mention(item["label"], start, end, text[start:end], probability, field))
     return mentions
+
+
+def read_ranked(items: Any, texts: Mapping[str, str]) -> list[Mention] | None:
+    """
+    The ranked phrases in JSON, or `None` if it holds something else. `texts` has each field's
+    text. A phrase whose words are no longer at its place is left out.
+    """
+    if not isinstance(items, list | tuple):
+        return None
+    try:
+        given = [Mention._make(_MENTION_VALUES(item)) for item in items]
+    except (KeyError, TypeError):
+        return None
+    return [
+        each
+        for each in given
+        if isinstance(each.label, str)
+        and isinstance(each.probability, int | float)
+        and is_span(span := each[1:3], text := texts.get(str(each.field), ""))
+        and text[slice(*span)] == each.text
+    ]
 
 
 def _whole(value: Any) -> Any:

@@ -8,6 +8,7 @@ from typing import Any
 
 from pico_allen.record.annotations import (
     ANNOTATION_KEYS,
+    RANKED,
     Annotation,
     Mention,
     ModelId,
@@ -17,6 +18,7 @@ from pico_allen.record.annotations import (
     are_labels,
     are_probabilities,
     read_mentions,
+    read_ranked,
     read_segments,
 )
 from pico_allen.record.facts import PHRASE_LABELS, Fact
@@ -52,13 +54,14 @@ def read_annotations(record: Json, count: int, facts: Iterable[Fact]) -> tuple[J
             sound.add(slot)
         sound.add(segments_key)
     mentions = []
+    texts = {field: as_text(record.get(field)) for field in _PHRASE_FIELDS.values()}
     for key, field in reversed(_PHRASE_FIELDS.items()):
-        read = read_mentions(record.get(key), field, as_text(record.get(field)))
+        read = read_mentions(record.get(key), field, texts[field])
         if read is not None:
             mentions += read
             sound.add(key)
     if keys := sound.intersection(_PHRASE_FIELDS):
-        phrases = Phrases(mentions)
+        phrases = Phrases(mentions, read_ranked(record.get(RANKED), texts))
         edited = _phrases_are_edited(phrases, record, keys, facts)
         found["phrases"] = _with_maker(phrases, "phrases", record, edited)
     every_key = (key for keys in ANNOTATION_KEYS.values() for key in keys)
@@ -76,7 +79,7 @@ def _phrases_are_edited(
     return not all(
         any(_points_into(fact, mention) for mention in phrases.mentions)
         for fact in facts
-        if fact.origin == "model" and fact.kind in PHRASE_LABELS
+        if fact.origin == "model" and fact.kind in PHRASE_LABELS and "from" not in fact.details
     )
 
 
@@ -116,6 +119,17 @@ def _with_maker(annotation: Annotation, slot: str, record: Json, edited: bool) -
 def write_annotation(record: Json, slot: str, annotation: Annotation) -> None:
     """Put an annotation under its keys."""
     record.update(zip(ANNOTATION_KEYS[slot], annotation.to_json(), strict=True))
+    if isinstance(annotation, Phrases):
+        _write_ranked(record, annotation.ranked)
+
+
+def _write_ranked(record: Json, ranked: list[Mention] | None) -> None:
+    if RANKED in record:
+        earlier = record.pop(RANKED)
+        if read_ranked(earlier, {}) is None:
+            record[f"input {RANKED}"] = earlier
+    if ranked is not None:
+        record[RANKED] = [each._asdict() for each in ranked]
 
 
 def keep_as_gold(record: Json, slot: str) -> None:
@@ -148,6 +162,8 @@ def replace_annotation(
     elif old is not None and not alone:
         for key in ANNOTATION_KEYS[slot]:
             record.pop(key, None)
+        if isinstance(old, Phrases):
+            _write_ranked(record, None)
     return old if new is None and alone else new
 
 

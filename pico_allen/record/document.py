@@ -13,6 +13,7 @@ from pico_allen.errors import InputError
 from pico_allen.record import contract
 from pico_allen.record.annotations import (
     ANNOTATION_KEYS,
+    RANKED,
     Annotation,
     ModelId,
     Phrases,
@@ -32,7 +33,7 @@ from pico_allen.text.segments import segments_of
 
 _ADDED_KEYS = frozenset(
     {"sentences", "offsets", "headings", "presplit", "models", "facts", contract.ORIGINS}
-    | {"not_english", "duplicate_of", "other_copies"}
+    | {"not_english", "duplicate_of", "other_copies", RANKED}
 ).union(*ANNOTATION_KEYS.values())
 _STANDARD_KEYS = frozenset({*Citation._fields, "abstract_id", "abstract", "text", "sections"})
 #: Standard keys that have no column of ours, and so stay among a JSON record's own fields.
@@ -432,7 +433,7 @@ class Document:
         }
         self.relabel(found, models)
         settled = {key for slot in self.annotations for key in ANNOTATION_KEYS[slot]}
-        ours = settled | {"models", "facts", "gold_labels"}
+        ours = settled | {RANKED, "models", "facts", "gold_labels"}
         self._json.update((key, value) for key, value in output.items() if key not in ours)
 
     def set_annotation(self, slot: str, annotation: Annotation) -> None:

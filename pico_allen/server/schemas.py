@@ -89,6 +89,10 @@ class Phrase(BaseModel):
     probability: float
 
 
+class RankedPhrase(Phrase):
+    field: Literal["title", "abstract"]
+
+
 class Fact(BaseModel):
     model_config = ConfigDict(extra="allow")
 
@@ -115,6 +119,7 @@ class Prediction(BaseModel):
     pico_segments: list[Segment] = []
     phrases: list[Phrase] = []
     title_phrases: list[Phrase] = []
+    ranked_phrases: list[RankedPhrase] = []
     facts: list[Fact] = []
 
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pico_allen.text import input_checks as checks
@@ -99,6 +99,11 @@ class Abstract:
         """What a model sees: the clean text of each content sentence, less any inline heading."""
         part = clean(self.text).part
         return [part(body, end) for _, end, body, _, is_content in self.sentences if is_content]
+
+    def keeping(self, indices: Sequence[int]) -> Abstract:
+        """The abstract with only these sentences, and their labels."""
+        labels = self.labels and [self.labels[index] for index in indices]
+        return replace(self, sentences=[self.sentences[index] for index in indices], labels=labels)
 
     def to_record(self) -> dict[str, Any]:
         """The input's keys, with `labels` moved to `gold_labels`, and the text as it was split."""

@@ -14,7 +14,7 @@ _HYPHENS = "-\u2010\u2011"
 _ARTICLES = frozenset({"a", "an", "the"})
 _PARTICIPLES = frozenset({"controlled", "treated", "related", "associated", "matched"})
 # In lower case only, so that "vitamin A" keeps its last word.
-_FUNCTION_WORDS = frozenset(
+FUNCTION_WORDS = frozenset(
     {"a", "an", "the", "and", "or", "but", "of", "in", "on", "at", "to", "for", "from", "by"}
     | {"with", "as", "than", "that", "which", "who", "whom", "was", "were", "is", "are", "be"}
     | {"been", "had", "has", "have", "their", "its", "per"}
@@ -107,7 +107,7 @@ def join_words(
 
     def is_loose(index: int) -> bool:
         start, end = words[index][:2]
-        is_function_word = text[start:end] in _FUNCTION_WORDS
+        is_function_word = text[start:end] in FUNCTION_WORDS
         hyphenated = is_hyphen(index - 1) or is_hyphen(index + 1)
         return not text[start].isalnum() or (is_function_word and not hyphenated)
 

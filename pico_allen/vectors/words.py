@@ -1,9 +1,17 @@
 """What counts as a word, for the models and for word vectors alike."""
 
 import re
+from itertools import accumulate
 
 WORD = re.compile(r"\d+(?:[.,]\d+)+\w*|\w[\w\u0300-\u036f]*|\S")
 NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_AROUND_WORDS = re.compile(f"({WORD.pattern})")
+
+
+def word_edges(text: str) -> tuple[list[int], list[int]]:
+    """Where the words of `text` start, and where they end. It makes no match objects."""
+    edges = list(accumulate(map(len, _AROUND_WORDS.split(text))))
+    return edges[:-1:2], edges[1::2]
 
 
 def fold(word: str) -> str:

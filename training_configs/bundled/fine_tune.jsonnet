@@ -27,6 +27,7 @@ original {
   model+: {
     initializer: { archive: start, keep_labels: true },
     extra_output_layers:: null,
+    ranked_labels:: null,
   },
   data_loader+: { batch_size: 8 },
   trainer+: { num_epochs: 8, optimizer+: { lr: 1e-3 } },

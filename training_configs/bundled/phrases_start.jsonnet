@@ -3,6 +3,7 @@ local base = import '../parts/base.libsonnet';
 local bundled = import '../parts/bundled.libsonnet';
 local corpora = import '../parts/corpora.libsonnet';
 
+local ranked_labels = ['intervention', 'comparator', 'outcome'];
 local short = { phrase_labels: { P: 'P', I: 'I', C: 'I', O: 'O' } };
 local train = {
   a_ebm_nlp_mod: short { path: corpora.ebm_nlp_mod.train, repeat: 3 },
@@ -15,8 +16,17 @@ local train = {
     control: 'I',
     outcome: 'O',
     'outcome-Measure': 'O',
-  } },
-  e_ebm_nlp: { path: corpora.ebm_nlp.train, phrase_labels: { P: 'P', I: 'I', O: 'O' }, output_layer: 3 },
+  }, answers: { intervention: 'intervention', comparator: 'control' } },
+  // It has no test split, so its dev set serves as one, and the last tenth here is for choosing.
+  e_evidence_inference: {
+    path: corpora.file('evidence_inference/train.jsonl'),
+    tenths: std.range(0, 8),
+    hold_out_rest: true,
+    phrase_labels: {},
+    answers: { [label]: label + 's' for label in ranked_labels },
+  },
+  f_evidence_outcomes: { path: corpora.file('outcomes/evidence_outcomes.jsonl'), phrase_labels: { O: 'O' }, output_layer: 4 },
+  g_ebm_nlp: { path: corpora.ebm_nlp.train, phrase_labels: { P: 'P', I: 'I', O: 'O' }, output_layer: 3 },
 };
 local dev = {
   a_ebm_nlp_mod: short { path: corpora.ebm_nlp_mod.dev },
@@ -31,7 +41,7 @@ base.experiment({
   heading_map: null,
 }) + base.words + {
   local reader = super.dataset_reader,
-  dataset_reader+: { corpora: bundled.uses(train), exclude: corpora.held_out_of_bundled },
+  dataset_reader+: { corpora: bundled.uses(train), exclude: corpora.held_out_of_bundled, ranked_labels: ranked_labels },
   validation_dataset_reader: reader { corpora: bundled.uses(dev) },
   test_data_path:: null,
   evaluate_on_test: false,
@@ -46,7 +56,9 @@ base.experiment({
     noun_phrases: true,
     edge_threshold: 0.3,
     thresholds: { P: 0.6, I: 0.6, O: 0.6 },
-    extra_output_layers: 3,
+    extra_output_layers: 4,
+    hidden_dim: 128,
+    ranked_labels: ranked_labels,
   },
   trainer+: {
     num_epochs: 4,

@@ -104,7 +104,11 @@ local pico = ['A', 'P', 'I', 'O', 'M', 'R', 'C'];
   ],
 
   // The bundled models also keep out of those that phrases and facts are scored on.
-  held_out_of_bundled: $.held_out + [file('evidence_inference/dev.jsonl')] + [
+  held_out_of_bundled: $.held_out + [
+    file('evidence_inference/dev.jsonl'),
+    file('study_types/dev.jsonl'),
+    file('study_types/test.jsonl'),
+  ] + [
     corpus[split]
     for corpus in [$.ebm_nlp_mod, $.pico_ad, $.pico_corpus]
     for split in ['dev', 'test']
