@@ -104,7 +104,9 @@ class Thing:
 class Mentions:
     """Finds a document's phrases in its prose, and gathers those that name one thing."""
 
-    def __init__(self, prose: Prose, mentions: Iterable[Mention], ranked: Iterable[Mention] | None = None) -> None:
+    def __init__(
+        self, prose: Prose, mentions: Iterable[Mention], ranked: Iterable[Mention] | None = None
+    ) -> None:
         self._long_forms = {
             short: (stems(long), Place(line, start, end, 0.0, "spelled"))
             for short, (long, line, start, end) in abbreviations(prose.lines).items()
@@ -123,7 +125,9 @@ class Mentions:
                 if not self._starts:
                     continue
                 line = self._prose.sentences[max(bisect_right(self._starts, start) - 1, 0)]
-            places.setdefault(label, []).append(Place(line, *line.own_span(start, end), probability))
+            places.setdefault(label, []).append(
+                Place(line, *line.own_span(start, end), probability)
+            )
         return places
 
     @property
@@ -139,7 +143,9 @@ class Mentions:
         """Likewise, a kind's ranked phrases. Each is as probable as a marked one that it meets."""
         marked = self._places.get(PHRASE_LABELS[kind], ())
         for line, start, end, vote, *_ in _tidied(self._ranked.get(kind, ()), lead):
-            met = [x.probability for x in marked if x.line is line and x.start < end and start < x.end]
+            met = [
+                x.probability for x in marked if x.line is line and x.start < end and start < x.end
+            ]
             yield Place(line, start, end, max(met, default=0.0), kind, vote)
 
     def is_marked(self, kind: str, place: Place) -> bool:

@@ -37,7 +37,9 @@ class PhraseCells:
 
     def __init__(self, prose: Prose, phrases: Phrases) -> None:
         self._prose, self._by_hand = prose, phrases.origin == "user"
-        self._mentions = Mentions(prose, phrases.mentions, None if self._by_hand else phrases.ranked)
+        self._mentions = Mentions(
+            prose, phrases.mentions, None if self._by_hand else phrases.ranked
+        )
 
     def population(self, size: Fact | None) -> Iterator[Fact]:
         """Who was studied, given the sample size."""

@@ -14,12 +14,18 @@ from allennlp.modules import InputVariationalDropout, Seq2SeqEncoder, TextFieldE
 from overrides import overrides
 from torch.nn import functional
 
-from pico_allen.dataset_readers.batching import SentenceBatch, for_its_device, in_abstracts
+from pico_allen.dataset_readers.batching import (
+    SentenceBatch,
+    SentenceGroup,
+    for_its_device,
+    in_abstracts,
+)
 from pico_allen.dataset_readers.labels_field import NAMESPACE, check_named_labels
 from pico_allen.dataset_readers.phrases import Examples, PhraseExample
 from pico_allen.metrics.phrase_scores import PhraseMetric
 from pico_allen.models.starting_weights import StartingWeights
 from pico_allen.modules.adversarial import Adversarial, RepeatablePass, worst_shifts
+from pico_allen.modules.lookup import states_by_lookup
 from pico_allen.modules.perturbation import Tap
 from pico_allen.modules.slots import fill_slot
 from pico_allen.modules.span_ranker import SpanRanker, answer_loss, best_phrases
@@ -159,29 +165,23 @@ class PhraseTagger(Model):
         """As `token_scores`, with what the ranker needs."""
         sentences = for_its_device(sentences)
         groups, order = sentences["groups"], sentences["order"]
-        # Tokens lie in the groups' order. Shape: (total_tokens,)
-        lengths = [group["mask"].sum(dim=1) for group in groups]
-        slots = sentences["slots"][order.argsort()].repeat_interleave(torch.cat(lengths))
+        # Tokens lie in the groups' order. Shape: (total_sentences,) and (total_tokens,)
+        lengths = torch.cat([group["mask"].sum(dim=1) for group in groups])
+        slots = sentences["slots"][order.argsort()].repeat_interleave(lengths)
         clues = None if self.from_mentions is None else WordClues.of(sentences, slots)
-        features = clues.features.split([int(each.sum()) for each in lengths]) if clues else ()
 
-        drop = self._dropout if self.training else torch.nn.Identity()
-        projected, summaries = [], []
-        for index, tokens in enumerate(embed_groups(self.embedder, groups, tap)):
-            mask, tokens = groups[index]["mask"], self._token_dropout(drop(tokens))
-            if features:
-                padded = tokens.new_zeros(*mask.shape, NUM_CLUES)
-                padded[mask] = features[index].to(padded)
-                tokens = torch.cat([tokens, padded], dim=-1)
-            states = drop(self.encoder(tokens, mask))
-            shares = mask / lengths[index].unsqueeze(1)
-            summaries.append((shares.unsqueeze(1).to(states) @ states).squeeze(1))
-            projected.append(self.from_token(states)[mask])
+        states = None
+        if not (self.training or tap):
+            states = states_by_lookup(self.embedder, self.encoder, groups, clues)
+        if states is None:
+            states = self._encode(groups, clues, tap)
+        tokens = torch.arange(len(states), device=states.device)
+        means = functional.embedding_bag(tokens, states, lengths.cumsum(0) - lengths)
         # Shape: (batch_size, num_sentences, size)
-        context = in_abstracts(torch.cat(summaries)[order], sentences)
-        context = self.from_context(drop(self.contextualizer(context, sentences["mask"])))
+        context = self.contextualizer(in_abstracts(means[order], sentences), sentences["mask"])
+        context = self.from_context(self._dropout(context) if self.training else context)
 
-        hidden = torch.cat(projected).add_(context.flatten(0, 1).index_select(0, slots))
+        hidden = self.from_token(states).add_(context.flatten(0, 1).index_select(0, slots))
         if clues and self.from_mentions is not None:
             mentions = self.from_mentions(clues.shared_states(hidden.relu()))
             hidden.add_(mentions.index_select(0, clues.words))
@@ -195,6 +195,24 @@ class PhraseTagger(Model):
             scores if self.training else scores / self.temperature,
             None if self.ranker is None else self.ranker.parts(hidden)[in_order],
         )
+
+    def _encode(
+        self, groups: Sequence[SentenceGroup], clues: WordClues | None, tap: Tap | None
+    ) -> torch.Tensor:
+        """The states of the groups' real tokens, as (total_tokens, size)."""
+        drop = self._dropout if self.training else torch.nn.Identity()
+        masks = [group["mask"] for group in groups]
+        features = clues.features.split([int(mask.sum()) for mask in masks]) if clues else ()
+        states = []
+        for index, tokens in enumerate(embed_groups(self.embedder, groups, tap)):
+            mask, tokens = masks[index], self._token_dropout(drop(tokens))
+            if features:
+                padded = tokens.new_zeros(*mask.shape, NUM_CLUES)
+                padded[mask] = features[index].to(padded)
+                tokens = torch.cat([tokens, padded], dim=-1)
+            real = mask.flatten().nonzero().squeeze(1)
+            states.append(drop(self.encoder(tokens, mask)).flatten(0, 1).index_select(0, real))
+        return torch.cat(states)
 
     def _differences(
         self, hidden: torch.Tensor, layers: Sequence[int], owners: torch.Tensor

@@ -1,8 +1,9 @@
 """
-The light CNN at prediction, at a fraction of its cost.
+The light encoders at prediction, at a fraction of their cost.
 
 A convolution over looked-up vectors is linear, so each *distinct* token of a batch need meet each
-column of the filters only once. A position's state is then a sum of a few stored rows.
+column of the filters only once. A position's state is then a sum of a few stored rows. The same holds
+for what a token adds to an LSTM's gates.
 """
 
 from collections.abc import Sequence
@@ -13,23 +14,56 @@ from torch.nn import functional
 from pico_allen.dataset_readers.batching import SentenceGroup
 from pico_allen.modules.embeddings import LookupTable
 from pico_allen.modules.pooling import PooledEncoder
-from pico_allen.modules.sequence_encoders import MultiWidthCnn
+from pico_allen.modules.sequence_encoders import BiLstm, MultiWidthCnn
 from pico_allen.modules.token_vectors import token_embedders
+from pico_allen.modules.word_clues import CLUE_TABLE, WordClues
+
+
+def _table_and_ids(
+    embedder: torch.nn.Module, groups: Sequence[SentenceGroup]
+) -> tuple[torch.nn.Module, list[torch.Tensor]] | None:
+    """The embedder's table and each group's ids, if it is just one table."""
+    tables = token_embedders(embedder)
+    if [type(table).forward for table in tables.values()] != [LookupTable.forward]:
+        return None
+    ((name, table),) = tables.items()
+    return table, [next(iter(group["tokens"][name].values())) for group in groups]
+
+
+def states_by_lookup(
+    embedder: torch.nn.Module,
+    encoder: torch.nn.Module,
+    groups: Sequence[SentenceGroup],
+    clues: WordClues | None,
+) -> torch.Tensor | None:
+    """
+    The states of the groups' real tokens, as (total_tokens, size), or `None` unless the parts are
+    one table and a BiLSTM that can run flat.
+    """
+    if type(encoder) is not BiLstm or not encoder.runs_flat:
+        return None
+    if not (found := _table_and_ids(embedder, groups)):
+        return None
+    table, ids = found
+    masks = [group["mask"] for group in groups]
+    real = torch.cat([each.masked_select(mask) for each, mask in zip(ids, masks, strict=True)])
+    distinct, rows = real.unique(return_inverse=True)
+    vectors, rows = table(distinct), rows.unsqueeze(1)
+    if clues:
+        vectors = torch.block_diag(vectors, CLUE_TABLE)
+        rows = torch.column_stack([rows, clues.kinds + len(distinct)])
+    return encoder.flat_states(vectors, rows, torch.cat([x.sum(dim=1) for x in masks]).numpy())
 
 
 def encode_by_lookup(
     embedder: torch.nn.Module, encoder: torch.nn.Module, groups: Sequence[SentenceGroup]
 ) -> list[torch.Tensor] | None:
     """Each group's sentence vectors, or `None` unless the parts are one table and a pooled CNN."""
-    tables = token_embedders(embedder)
-    if len(tables) != 1 or type(encoder) is not PooledEncoder:
+    if type(encoder) is not PooledEncoder or type(cnn := encoder.encoder) is not MultiWidthCnn:
         return None
-    ((name, table),) = tables.items()
-    cnn = encoder.encoder
-    if type(table).forward is not LookupTable.forward or type(cnn) is not MultiWidthCnn:
+    if not (found := _table_and_ids(embedder, groups)):
         return None
-
-    ids = [next(iter(group["tokens"][name].values())) for group in groups]
+    table, ids = found
     distinct, positions = torch.cat([each.flatten() for each in ids]).unique(return_inverse=True)
     # The last row stands for padding. Shape: (num_distinct + 1, embedding_dim)
     vectors = functional.pad(table(distinct), (0, 0, 0, 1))
@@ -40,18 +74,24 @@ def encode_by_lookup(
     products = functional.linear(vectors, columns.flatten(0, 1)).view(-1, columns.size(1))
     shifts = torch.tensor([at - width // 2 for width in widths for at in range(width)])
     starts = torch.tensor([0, *widths[:-1]]).cumsum(0)
-    bias = torch.cat([each.bias for each in cnn.convolutions])  # type: ignore[misc]
+    # A position's own token brings the bias, and padding brings what ReLU turns into zeros.
+    by_token = products.view(len(vectors), len(shifts), -1)
+    for convolution, own in zip(
+        cnn.convolutions, (shifts == 0).nonzero().flatten().tolist(), strict=True
+    ):
+        by_token[:-1, own] += convolution.get_parameter("bias")
+        by_token[-1, own] = torch.finfo(products.dtype).min
     margin = max(widths) // 2
 
     encoded = []
     for group, rows in zip(groups, positions.split([each.numel() for each in ids]), strict=True):
         mask = group["mask"]
         rows = rows.view(mask.shape).masked_fill(~mask, len(distinct))
-        rows = functional.pad(rows, (margin, margin), value=len(distinct))
+        rows = functional.pad(rows, (margin, margin), value=len(distinct)) * len(shifts)
         # Shape: (group_size, num_tokens, sum(widths))
-        windows = rows[:, torch.arange(mask.size(1)).unsqueeze(1) + margin + shifts]
-        terms = windows * len(shifts) + torch.arange(len(shifts))
+        terms = rows.unfold(1, 2 * margin + 1, 1).index_select(2, shifts + margin)
+        terms += torch.arange(len(shifts))
         bags = torch.arange(0, terms.numel(), len(shifts)).unsqueeze(1) + starts
         states = functional.embedding_bag(terms.flatten(), products, bags.flatten(), mode="sum")
-        encoded.append(encoder.pool(states.view(*mask.shape, -1).add_(bias).relu_(), mask))
+        encoded.append(encoder.pool(states.view(*mask.shape, -1).relu_(), mask, True))
     return encoded

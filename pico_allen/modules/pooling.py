@@ -62,9 +62,19 @@ class PooledEncoder(Seq2VecEncoder):
     def forward(self, tokens: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
         return self.pool(self.encoder(tokens, mask), mask)
 
-    def pool(self, states: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-        """One vector a sentence, from states of shape (num_sentences, num_tokens, hidden_dim)."""
-        pooled = [self._pool(each, states, mask) for each in self._poolings]
+    def pool(
+        self, states: torch.Tensor, mask: torch.Tensor, padding_is_least: bool = False
+    ) -> torch.Tensor:
+        """
+        One vector a sentence, from states of shape (num_sentences, num_tokens, hidden_dim). If no
+        state of padding exceeds a real one, max pooling needs no mask.
+        """
+        pooled = [
+            states.amax(dim=1)
+            if each == "max" and padding_is_least
+            else self._pool(each, states, mask)
+            for each in self._poolings
+        ]
         return pooled[0] if len(pooled) == 1 else torch.cat(pooled, dim=-1)
 
     def _pool(self, pooling: str, states: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:

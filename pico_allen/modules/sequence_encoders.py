@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 
+import numpy
 import torch
 from allennlp.modules import Seq2SeqEncoder
 from overrides import overrides
 from torch.nn import functional
+
+from pico_allen.modules.flat_lstm import flat_lstm_states, is_plain_prediction
 
 _BAND = 32
 
@@ -77,7 +80,7 @@ class BidirectionalRnn(Seq2SeqEncoder):
         behind = behind.flatten(0, 1).index_select(0, (mirrored * batch_size + rows).T.flatten())
 
         states = torch.cat([ahead.transpose(0, 1), behind.view(batch_size, length, -1)], dim=-1)
-        return states * mask.unsqueeze(-1)
+        return states.mul_(mask.unsqueeze(-1).to(states))
 
 
 @Seq2SeqEncoder.register("bilstm")
@@ -85,6 +88,34 @@ class BiLstm(BidirectionalRnn):
     """Registered as "bilstm"."""
 
     layer = torch.nn.LSTM
+
+    @property
+    def runs_flat(self) -> bool:
+        """Whether `flat_states` can stand in for `forward` now."""
+        layer = self.forward_layer
+        return type(layer) is torch.nn.LSTM and is_plain_prediction(layer.weight_hh_l0)
+
+    def flat_states(
+        self, vectors: torch.Tensor, rows: torch.Tensor, lengths: numpy.ndarray
+    ) -> torch.Tensor:
+        """The states without padding. `flat_lstm_states` explains the arguments."""
+        states = flat_lstm_states((self.forward_layer, self.backward_layer), vectors, rows, lengths)
+        return torch.cat([states, vectors[rows].sum(dim=1)], dim=1) if self._skip else states
+
+    @overrides
+    def _run_in_bands(self, inputs: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+        if not self.runs_flat:
+            return super()._run_in_bands(inputs, mask)
+        lengths, order = mask.sum(dim=1).sort(descending=True)
+        places = torch.arange(mask.numel()).view(mask.shape)[order][mask[order]]
+        states = flat_lstm_states(
+            (self.forward_layer, self.backward_layer),
+            inputs.flatten(0, 1).index_select(0, places),
+            torch.arange(len(places)).unsqueeze(1),
+            lengths.numpy(),
+        )
+        padded = states.new_zeros(mask.numel(), states.size(1)).index_copy_(0, places, states)
+        return padded.view(*mask.shape, -1)
 
 
 @Seq2SeqEncoder.register("bigru")

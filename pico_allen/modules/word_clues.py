@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy
 import torch
 from allennlp.common.checks import ConfigurationError
-from torch.nn import functional
 
 from pico_allen.dataset_readers.batching import SentenceBatch
 from pico_allen.dataset_readers.tokenizers import Memo
@@ -15,6 +14,10 @@ from pico_allen.vectors.words import WORD
 _CASES = ("lower", "Initial", "UPPER", "miXed", "A", "X1")
 #: The width of `WordClues.features`.
 NUM_CLUES = len(_CASES) + 2
+#: The features of every kind of token: its case, and whether it or else its word is in the title.
+CLUE_TABLE = torch.cat(
+    [torch.eye(len(_CASES)).repeat(3, 1), torch.eye(3)[:, 1:].repeat_interleave(len(_CASES), 0)], 1
+)
 
 
 def _case_of(word: str) -> int:
@@ -34,10 +37,15 @@ _CASES_OF = Memo(lambda run: bytes(map(_case_of, WORD.findall(run))))
 class WordClues(NamedTuple):
     """Clues to each token of a batch, in the order in which its groups hold them."""
 
-    #: Shape: (total_tokens, NUM_CLUES). Its case, and whether it or its word is in the title.
-    features: torch.Tensor
+    #: Shape: (total_tokens,). Each one's row of `CLUE_TABLE`.
+    kinds: torch.Tensor
     #: Shape: (total_tokens,). Equal for the tokens of one word in one abstract.
     words: torch.Tensor
+
+    @property
+    def features(self) -> torch.Tensor:
+        """Shape: (total_tokens, NUM_CLUES)."""
+        return CLUE_TABLE.to(self.kinds.device)[self.kinds]
 
     @classmethod
     def of(cls, batch: SentenceBatch, slots: torch.Tensor) -> "WordClues":
@@ -54,13 +62,13 @@ class WordClues(NamedTuple):
         width = batch["mask"].size(1)
         _, same = (slots // width * len(distinct) + numbers).unique(return_inverse=True)
         # Where a record has no title, its first sentence stands in.
-        in_title = (slots % width == 0).float()
-        also_in_title = torch.zeros_like(in_title).index_add_(0, same, in_title)[same].clamp_(max=1)
-        case = functional.one_hot(torch.from_numpy(cases).to(slots.device), len(_CASES))
-        return cls(torch.column_stack([case, in_title, also_in_title - in_title]), same)
+        in_title = slots % width == 0
+        is_title_word = torch.zeros_like(in_title).index_fill_(0, same[in_title], True)[same]
+        place = 2 * is_title_word.long() - in_title.long()
+        return cls(torch.from_numpy(cases).to(place) + len(_CASES) * place, same)
 
     def shared_states(self, states: torch.Tensor) -> torch.Tensor:
         """The mean state of each distinct word of each abstract. `words` indexes its rows."""
         counts = self.words.bincount().unsqueeze(1)
         totals = states.new_zeros(len(counts), states.size(1)).index_add_(0, self.words, states)
-        return totals / counts
+        return totals.div_(counts)

@@ -19,6 +19,7 @@ class PhraseTaggerPredictor(AbstractPredictor):
     """
 
     slot = "phrases"
+    _most_cpu_slots = 1024
 
     @overrides
     def _label(
