@@ -87,13 +87,18 @@ def chances_of(things: Sequence[Thing], prose: Prose, arms: Sequence[Arm]) -> nu
     Shape: (num_things, 2). The probability that each is the intervention, and the comparator. The
     phrase model's ranking gives them where there is one, and otherwise a linear model does.
     """
-    shares = numpy.array([[x.votes(INTERVENTION), x.votes(COMPARATOR)] for x in things])
-    if not shares.any():
+    votes = numpy.array([[x.votes(INTERVENTION), x.votes(COMPARATOR)] for x in things])
+    if votes.any():
+        # The ranking is too sure of its first choice. Roots even it out, and keep its total.
+        shares = numpy.sqrt(votes)
+        shares *= votes.sum(axis=0) / shares.sum(axis=0).clip(min=1e-9)
+    else:
         shares = softmax(bundled("comparison").score_each(features_of(things, prose, arms)))
     # Near wordings split one arm's probability, so each also counts towards the others.
-    likeness = [
-        [2 * len(one.words & other.words) / (len(one.words) + len(other.words)) for other in things]
-        for one in things
-    ]
-    alike = numpy.array(likeness)
+    columns = {word: at for at, word in enumerate({word for x in things for word in x.words})}
+    has = numpy.zeros((len(things), len(columns)))
+    for row, thing in zip(has, things, strict=True):
+        row[[columns[word] for word in thing.words]] = 1
+    sizes = has.sum(axis=1)
+    alike = 2 * (has @ has.T) / (sizes + sizes[:, None])
     return numpy.where(alike >= 0.5, alike, 0) @ shares

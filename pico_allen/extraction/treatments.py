@@ -67,7 +67,7 @@ _LEAD = re.compile(
 _TRAILING = re.compile(r"(?: (?:groups?|arms?)|[ -](?:treated|controlled))+$")
 _OPPOSED = re.compile(r" (?:versus|vs\.?|compared (?:with|to)) ")
 _BETWEEN = re.compile(rf"(?<![0-9])(?:,? (?:and|or) |, )|{_OPPOSED.pattern}")
-_UNITS = r" ?-?(?:[mµμn]?g|mcg|ml|iu|u|%|gy)(?![a-z])(?:/[a-z0-9]+)*"
+_UNITS = r" ?-?(?:[mµμn]?g|mcg|mmol|ml|iu|u|%|gy)(?![a-z])(?:/[a-z0-9]+)*"
 _UNIT = re.compile(rf"(?: (?:or|and|to) [0-9.]+)?{_UNITS}")
 _AMOUNT = rf"[0-9][0-9.,]*{_UNITS}"
 _DOSE_BEFORE = re.compile(
@@ -77,6 +77,10 @@ _DOSE_BEFORE = re.compile(
 _DOSE_AFTER = re.compile(
     rf" (?:at )?{_AMOUNT}(?: (?:once|twice|per|a|daily|day|weekly|bid|tid|orally)\b)*"
 )
+_EITHER = re.compile(rf"(?<![0-9])(?<!with),? (?:and/)?or (?![^(]*\))|{_OPPOSED.pattern}")
+_STARTED = re.compile(r"(?:[\w.%]+[-/])+$")
+_UNFINISHED = re.compile(r"(?:[-/](?!controlled|treated|based|induced|related)\w+)+")
+_NUMBER_BEFORE = re.compile(r"[0-9][0-9.,]* $")
 _COMBINED = re.compile(r" ?\+ ?| (?:plus|with|and|combined with|in combination with) ")
 
 
@@ -87,12 +91,12 @@ def candidates(prose: Prose, mentions: Mentions, arms: Sequence[Arm]) -> list[Th
     of comparing.
     """
     marked = list(map(_with_unit, mentions.places("I", _LEAD)))
-    places = [place for place in marked if not _OPPOSED.search(place.lower)]
     of_arms = [Place(arm.size.line, arm.start, arm.end, 0.0, "arm") for arm in arms]
     if mentions.are_ranked:
         ranked = (x for kind in (INTERVENTION, COMPARATOR) for x in mentions.ranked(kind, _LEAD))
-        places = [*map(_with_unit, ranked), *places, *of_arms]
+        places = [part for place in (*ranked, *marked) for part in _choices(_whole(place))] + of_arms
     else:
+        places = [place for place in marked if not _OPPOSED.search(place.lower)]
         places += [*_guesses(marked), *of_arms]
         places += (place for line in (prose.title, *prose.own) for place in _by_rule(line))
     distinct: dict[tuple[Line, int, int, float], Place] = {}
@@ -101,6 +105,27 @@ def candidates(prose: Prose, mentions: Mentions, arms: Sequence[Arm]) -> list[Th
             place = place._replace(end=place.start + trailing.start())
         distinct.setdefault((*place[:3], place.vote), place)
     return [thing for thing in mentions.things(distinct.values()) if _names_something(thing)]
+
+
+def _whole(place: Place) -> Place:
+    """The place with all of a word that it starts or ends in, as "2 mg/kg" for "kg"."""
+    text, start, end = place.line.lower, place.start, place.end
+    if before := _STARTED.search(text, max(start - 30, 0), start):
+        start = before.start()
+    if after := _UNFINISHED.match(text, end):
+        end = after.end()
+    if _UNIT.match(text, start) and (amount := _NUMBER_BEFORE.search(text, 0, start)):
+        start = amount.start()
+    return _with_unit(place._replace(start=start, end=end))
+
+
+def _choices(place: Place) -> Iterator[Place]:
+    """The arms in "A or B", which share its vote."""
+    cuts = _EITHER.finditer(place.line.lower, place.start, place.end)
+    edges = [place.start, *(edge for each in cuts for edge in each.span()), place.end]
+    for first, last in zip(edges[::2], edges[1::2], strict=True):
+        if span := tidy(place.line, first, last):
+            yield place._replace(start=span[0], end=span[1], vote=2 * place.vote / len(edges))
 
 
 def _guesses(marked: Sequence[Place]) -> Iterator[Place]:

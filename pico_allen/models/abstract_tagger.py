@@ -77,6 +77,10 @@ def _class_offsets(
     ]
 
 
+def _is_frozen(module: torch.nn.Module | None) -> bool:
+    return module is not None and {each.requires_grad for each in module.parameters()} == {False}
+
+
 @Model.register("abstract_tagger")
 class AbstractTagger(Model):
     """
@@ -198,10 +202,22 @@ class AbstractTagger(Model):
     def is_multi_label(self) -> bool:
         return isinstance(self.decoder, MultiLabelDecoder)
 
+    def share_encoder(self, other: "AbstractTagger") -> None:
+        """Take the other's embedder and sentence encoder, if they have the same weights as ours."""
+        ours, theirs = (
+            torch.nn.ModuleList([each.embedder, each.sentence_encoder]).state_dict()  # type: ignore[list-item]
+            for each in (self, other)
+        )
+        if ours.keys() == theirs.keys() and all(ours[key].equal(theirs[key]) for key in ours):
+            self.embedder, self.sentence_encoder = other.embedder, other.sentence_encoder
+
     def distribution(self, sentences: SentenceBatch, tap: Tap | None = None) -> LabelDistribution:
         """The distribution over each abstract's label sequences."""
+        return self.distribution_from(self.sentence_vectors(sentences, tap), sentences)
+
+    def distribution_from(self, vectors: torch.Tensor, sentences: SentenceBatch) -> LabelDistribution:
+        """The same, given what `sentence_vectors` gave."""
         mask = sentences["mask"]
-        vectors = self._sentence_vectors(sentences, tap)
         if self.sentence_features is not None:
             vectors = torch.cat([vectors, self.sentence_features(sentences["texts"])], dim=-1)
         # Shape: (batch_size, num_sentences, size)
@@ -245,7 +261,7 @@ class AbstractTagger(Model):
         ]
         return Labelling(names, marginals, runs)
 
-    def _sentence_vectors(self, sentences: SentenceBatch, tap: Tap | None) -> torch.Tensor:
+    def sentence_vectors(self, sentences: SentenceBatch, tap: Tap | None = None) -> torch.Tensor:
         """Shape: (total_sentences, size), in reading order."""
         if self.sentence_encoder is None:
             return self.embedder(sentences["texts"], tap)
@@ -305,7 +321,9 @@ class AbstractTagger(Model):
         virtual = self._virtual_adversarial
         if unlabelled is not None and virtual is None:
             raise ConfigurationError("dataset_reader.unlabelled needs model.virtual_adversarial")
-        observe_tokens(self.embedder, sentences["groups"])
+        # A frozen encoder needs its inputs normalised as they were when it was trained.
+        if not _is_frozen(self.sentence_encoder):
+            observe_tokens(self.embedder, sentences["groups"])
         for embedder in (self.embedder, self.sentence_features):
             if isinstance(embedder, SentenceEmbedder):
                 embedder.observe(sentences["texts"])

@@ -6,7 +6,7 @@ column of the filters only once. A position's state is then a sum of a few store
 for what a token adds to an LSTM's gates.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import torch
 from torch.nn import functional
@@ -55,13 +55,30 @@ def states_by_lookup(
     return encoder.flat_states(vectors, rows, torch.cat([x.sum(dim=1) for x in masks]).numpy())
 
 
+def _pooled(
+    encoder: PooledEncoder, states: torch.Tensor, groups: Sequence[SentenceGroup]
+) -> Iterator[torch.Tensor]:
+    first = 0
+    for mask in (group["mask"] for group in groups):
+        # Padding repeats its sentence's last state, which changes no maximum.
+        rows = mask.flatten().cumsum(0) + (first - 1)
+        first = int(rows[-1]) + 1
+        yield encoder.pool(states.index_select(0, rows).view(*mask.shape, -1), mask, True)
+
+
 def encode_by_lookup(
     embedder: torch.nn.Module, encoder: torch.nn.Module, groups: Sequence[SentenceGroup]
 ) -> list[torch.Tensor] | None:
-    """Each group's sentence vectors, or `None` unless the parts are one table and a pooled CNN."""
-    if type(encoder) is not PooledEncoder or type(cnn := encoder.encoder) is not MultiWidthCnn:
+    """
+    Each group's sentence vectors, or `None` unless the parts are one table and a pooled CNN or
+    BiLSTM.
+    """
+    if type(encoder) is not PooledEncoder:
         return None
-    if not (found := _table_and_ids(embedder, groups)):
+    if (flat := states_by_lookup(embedder, encoder.encoder, groups, None)) is not None:
+        return list(_pooled(encoder, flat, groups))
+    cnn = encoder.encoder
+    if type(cnn) is not MultiWidthCnn or not (found := _table_and_ids(embedder, groups)):
         return None
     table, ids = found
     distinct, positions = torch.cat([each.flatten() for each in ids]).unique(return_inverse=True)

@@ -67,7 +67,7 @@ class PooledEncoder(Seq2VecEncoder):
     ) -> torch.Tensor:
         """
         One vector a sentence, from states of shape (num_sentences, num_tokens, hidden_dim). If no
-        state of padding exceeds a real one, max pooling needs no mask.
+        state of padding exceeds its sentence's real ones, max pooling needs no mask.
         """
         pooled = [
             states.amax(dim=1)

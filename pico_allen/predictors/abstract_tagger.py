@@ -21,6 +21,10 @@ _Decoded = tuple[list[Any], numpy.ndarray, numpy.ndarray]
 class AbstractTaggerPredictor(AbstractPredictor):
     """Adds `labels`, `probabilities` and `segments`. Registered as "abstract_tagger"."""
 
+    def share_encoder(self, other: "AbstractTaggerPredictor") -> None:
+        """If both models have one sentence encoder, let it run once for the two."""
+        self._model.share_encoder(other._model)
+
     @overrides
     def _label(
         self, abstracts: Sequence[Abstract], use_headings: bool, shared: SharedBatches
@@ -32,12 +36,17 @@ class AbstractTaggerPredictor(AbstractPredictor):
                 self._batches([reader.sentences_of(each) for each in abstracts], shared)
             )
 
+        model = self._model
+        encoded = (*key, model.embedder, model.sentence_encoder)
+        if encoded not in shared:
+            shared[encoded] = [model.sentence_vectors(batch) for _, batch in shared[key]]
+
         decoded: dict[int, _Decoded] = {}
-        for members, batch in shared[key]:
+        for (members, batch), vectors in zip(shared[key], shared[encoded], strict=True):
             allowed = None
             if use_headings:
                 allowed = self._allowed([abstracts[index] for index in members], batch["mask"])
-            decoding = self._model.label(self._model.distribution(batch), allowed)
+            decoding = model.label(model.distribution_from(vectors, batch), allowed)
             rows = zip(
                 decoding.labels,
                 _rounded(decoding.marginals),

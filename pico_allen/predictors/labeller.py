@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import torch
 from allennlp.common.util import JsonDict
 
+from pico_allen.predictors.abstract_tagger import AbstractTaggerPredictor
 from pico_allen.predictors.base import AbstractPredictor, SharedBatches
 from pico_allen.predictors.loading import load, model_id
 from pico_allen.record.annotator import Annotator
@@ -39,6 +40,9 @@ class Labeller(Annotator):
             load(each, cuda_device=cuda_device, overrides=overrides, predictor_name=predictor_name)
             for each in archives
         ]
+        taggers = [each for each in self._predictors if isinstance(each, AbstractTaggerPredictor)]
+        for tagger in taggers[1:]:
+            tagger.share_encoder(taggers[0])
         self._ignore_headings = ignore_headings
         self._models = [model_id(each) for each in archives]
         self.models = dict(self._models)

@@ -11,6 +11,6 @@ local bundled = import '../parts/bundled.libsonnet';
     f_evidence_outcomes+: { tenths: [0, 1], weight: 0.5 },
     g_ebm_nlp+: { tenths: [0], weight: 0.5 },
   } },
-  model+: { initializer: { archive: bundled.start('phrases') }, dropout: 0.3, token_dropout: 0.1 },
+  model+: { initializer: { archive: bundled.stage('phrases_start') }, dropout: 0.3, token_dropout: 0.1 },
   trainer+: { num_epochs: 3, optimizer+: { lr: 2e-3 } },
 }

@@ -1,3 +1,4 @@
+// The last stage of `pico`.
 local bundled = import '../parts/bundled.libsonnet';
 local corpora = import '../parts/corpora.libsonnet';
 
@@ -28,15 +29,4 @@ bundled.model(
     a_nicta: { path: corpora.nicta.dev, label_map: nicta },
     b_headed: { path: corpora.headed_pico.dev },
   },
-  cuts={ closing_label: 'C', ending: 0.15, excerpt: 0.05 },
-) + {
-  model+: {
-    initializer: {
-      archive: bundled.start('roles'),
-      similar_labels: { A: 'OBJECTIVE', R: 'RESULTS', C: 'CONCLUSIONS' },
-    },
-    dropout: 0.3,
-    token_dropout: 0.1,
-  },
-  trainer+: { optimizer+: { lr: 2e-3 } },
-}
+) + bundled.on_shared_encoder({ A: 'OBJECTIVE', R: 'RESULTS', C: 'CONCLUSIONS' })

@@ -1,4 +1,4 @@
-// The second stage of `roles`: a short adversarial run, with more weight on prose.
+// The last stage of `roles`, with more weight on prose and on abstracts that lack a part.
 local bundled = import '../parts/bundled.libsonnet';
 local corpora = import '../parts/corpora.libsonnet';
 
@@ -9,7 +9,7 @@ bundled.model(
   epochs=2,
   train={
     a_biorc800: bundled.prose_train { label_map: biorc800, repeat: 3 },
-    b_structured: { path: corpora.built('roles'), tenths: [0], confusable: ['BACKGROUND', 'OBJECTIVE'] },
+    b_structured: { path: corpora.built('roles'), tenths: [2, 3, 4], confusable: ['BACKGROUND', 'OBJECTIVE'] },
     c_nicta: { path: corpora.nicta.train, tenths: std.range(0, 4), label_map: {
       background: ['BACKGROUND', 'OBJECTIVE'],
       population: ['OBJECTIVE', 'METHODS', 'RESULTS'],
@@ -25,12 +25,4 @@ bundled.model(
     b_headed: { path: corpora.headed_roles.dev, confusable: ['BACKGROUND', 'OBJECTIVE'] },
   },
   cuts={ closing_label: 'CONCLUSIONS', ending: 0.25, section: 0.05, excerpt: 0.1 },
-) + {
-  model+: {
-    initializer: { archive: bundled.start('roles'), similar_labels: { METHODS: 'M' } },
-    adversarial: { epsilon: 8, weight: 1 },
-    dropout: 0.3,
-    token_dropout: 0.1,
-  },
-  trainer+: { optimizer+: { lr: 1.5e-3 } },
-}
+) + bundled.on_shared_encoder({ METHODS: 'M' })

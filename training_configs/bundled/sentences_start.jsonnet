@@ -12,10 +12,10 @@ local from_pico = same { A: aims, R: ['RESULTS'], C: ['CONCLUSIONS'] };
 
 bundled.model(
   corpora.headed_roles { reader+: { labels: labels }, heading_map: null },
-  epochs=4,
+  epochs=3,
   train={
     a_biorc800: bundled.prose_train { label_map: from_roles, repeat: 3 },
-    b_headed_pico: { path: corpora.headed_pico.train, label_map: from_pico },
+    b_headed_pico: { path: corpora.headed_pico.train, label_map: from_pico, repeat: 2 },
     // Authors often put their aim under "Background", and their background under "Objective".
     c_structured: { path: corpora.built('roles'), label_map: from_roles, confusable: aims },
     d_nicta: { path: corpora.nicta.train, label_map: {
@@ -31,5 +31,4 @@ bundled.model(
     a_biorc800: bundled.prose_dev { label_map: from_roles },
     b_headed_pico: { path: corpora.headed_pico.dev, label_map: from_pico },
   },
-  cuts={ closing_label: 'CONCLUSIONS', ending: 0.25, section: 0.05, excerpt: 0.08 },
 )
