@@ -96,9 +96,8 @@ def chances_of(things: Sequence[Thing], prose: Prose, arms: Sequence[Arm]) -> nu
         shares = softmax(bundled("comparison").score_each(features_of(things, prose, arms)))
     # Near wordings split one arm's probability, so each also counts towards the others.
     columns = {word: at for at, word in enumerate({word for x in things for word in x.words})}
+    sizes = numpy.array([len(thing.words) for thing in things])
     has = numpy.zeros((len(things), len(columns)))
-    for row, thing in zip(has, things, strict=True):
-        row[[columns[word] for word in thing.words]] = 1
-    sizes = has.sum(axis=1)
+    has[numpy.arange(len(things)).repeat(sizes), [columns[w] for x in things for w in x.words]] = 1
     alike = 2 * (has @ has.T) / (sizes + sizes[:, None])
     return numpy.where(alike >= 0.5, alike, 0) @ shares

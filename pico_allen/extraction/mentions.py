@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from pico_allen.extraction.noun_phrases import finished
 from pico_allen.extraction.prose import Line, Prose
 from pico_allen.extraction.sample_size import NUMBER_WORDS
 from pico_allen.extraction.tidying import abbreviations, stems, tidy
@@ -105,12 +106,20 @@ class Mentions:
     """Finds a document's phrases in its prose, and gathers those that name one thing."""
 
     def __init__(
-        self, prose: Prose, mentions: Iterable[Mention], ranked: Iterable[Mention] | None = None
+        self,
+        prose: Prose,
+        mentions: Iterable[Mention],
+        ranked: Iterable[Mention] | None = None,
+        by_hand: bool = False,
     ) -> None:
         self._long_forms = {
             short: (stems(long), Place(line, start, end, 0.0, "spelled"))
             for short, (long, line, start, end) in abbreviations(prose.lines).items()
         }
+        self._defined: dict[Line, list[tuple[int, int]]] = {}
+        for _, (line, start, end, *_) in self._long_forms.values():
+            self._defined.setdefault(line, []).append((start, end))
+        self._by_hand = by_hand
         self._prose, self._starts = prose, [line.start for line in prose.sentences]
         self._places = self._placed(mentions)
         self._ranked = self._placed(ranked or ())
@@ -125,9 +134,8 @@ class Mentions:
                 if not self._starts:
                     continue
                 line = self._prose.sentences[max(bisect_right(self._starts, start) - 1, 0)]
-            places.setdefault(label, []).append(
-                Place(line, *line.own_span(start, end), probability)
-            )
+            place = Place(line, *line.own_span(start, end), probability)
+            places.setdefault(label, []).append(place)
         return places
 
     @property
@@ -137,16 +145,32 @@ class Mentions:
 
     def places(self, label: str, lead: re.Pattern[str] | None = None) -> Iterator[Place]:
         """A label's phrases, tidied, and without what `lead` matches at their start."""
-        return _tidied(self._places.get(label, ()), lead)
+        return self._tidied(self._places.get(label, ()), lead)
 
     def ranked(self, kind: str, lead: re.Pattern[str] | None = None) -> Iterator[Place]:
         """Likewise, a kind's ranked phrases. Each is as probable as a marked one that it meets."""
         marked = self._places.get(PHRASE_LABELS[kind], ())
-        for line, start, end, vote, *_ in _tidied(self._ranked.get(kind, ()), lead):
+        for line, start, end, vote, *_ in self._tidied(self._ranked.get(kind, ()), lead):
             met = [
                 x.probability for x in marked if x.line is line and x.start < end and start < x.end
             ]
             yield Place(line, start, end, max(met, default=0.0), kind, vote)
+
+    def _tidied(self, places: Iterable[Place], lead: re.Pattern[str] | None) -> Iterator[Place]:
+        for line, start, end, probability, _, _ in places:
+            # A semicolon parts the items of a cell.
+            listed = _LIST.match(line.lower, start, end)
+            end = listed.end() if listed else end
+            if start < end and not self._by_hand:
+                end = finished(line.lower, end)
+                # Half of a name that the abstract abbreviates, such as "nervosa (AN)", is no name.
+                for first, last in self._defined.get(line, ()):
+                    start = first if first < start < last <= end else start
+            span = tidy(line, start, end)
+            if span and lead and (match := lead.match(line.lower, *span)):
+                span = tidy(line, match.end(), span[1])
+            if span:
+                yield Place(line, *span, probability)
 
     def is_marked(self, kind: str, place: Place) -> bool:
         """Whether `place` starts in one of the phrases that this kind of fact is chosen from."""
@@ -183,17 +207,6 @@ class Mentions:
 def _shown(line: Line, start: int, end: int) -> str:
     text = line.words(start, end)
     return _ASIDE.sub("", text) or text if "(" in text or "[" in text else text
-
-
-def _tidied(places: Iterable[Place], lead: re.Pattern[str] | None) -> Iterator[Place]:
-    for line, start, end, probability, _, _ in places:
-        # A semicolon parts the items of a cell.
-        listed = _LIST.match(line.lower, start, end)
-        span = tidy(line, start, listed.end() if listed else end)
-        if span and lead and (match := lead.match(line.lower, *span)):
-            span = tidy(line, match.end(), span[1])
-        if span:
-            yield Place(line, *span, probability)
 
 
 def _looks(place: Place, key: tuple[str, ...]) -> tuple[bool, bool]:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Set
+from collections.abc import Iterable, Iterator, Set
 
 from pico_allen.extraction.mentions import SURE, Mentions, Thing
+from pico_allen.extraction.noun_phrases import ADJECTIVE
 from pico_allen.extraction.prose import Line, Prose
 from pico_allen.extraction.tidying import stems
 from pico_allen.extraction.word_lists import word_set
+from pico_allen.record.facts import OUTCOME
 
 _NO_OUTCOME = frozenset(
     stems(
@@ -16,17 +18,24 @@ _NO_OUTCOME = frozenset(
         "primary secondary main clinical change changes results measures scores levels rate rates "
         "mean total overall response benefit impact improvement difference time data parameters "
         "treatment therapeutic incidence baseline values number risk need size function "
-        "quality plasma serum urine saliva blood samples this questionnaire checklist tools date"
+        "quality plasma serum urine saliva blood samples this questionnaire checklist tools date "
+        "surgery grade onset item items problems severity length duration absolute relative reduction odds "
+        "hazard ratio average frequency prevalence occurrence presence degree proportion percentage"
     )
 )
 _DOING = re.compile(
     "(?:achieve|maintain|calculate|report|assess|measure|evaluate|determine) (?!of)"
+    "|(?:evaluation|assessment|measurements?|measures|prevention|improvement|consisting) of "
 )
-# What is left of "systolic and diastolic pressure".
-_ADJECTIVE = re.compile(
-    r"(?!survival|withdrawal|removal|interval|arousal|memory|history)"
-    r"[a-z]+(?:al|ic|ous|ive|ary|ory|lar)|mild|moderate|severe|middle|single|high|low"
+# How something was measured, or in whom.
+_NOT_MEASURED = re.compile(
+    r"(?:patients|subjects) .*|.*(?:graphy|scopy|metry|imaging|magnetic stimulation)"
 )
+_LIST = re.compile(", | and | or ")
+#: The ranking's probability from which it vouches for an outcome, and from which it proposes one.
+_BACKED, _PROPOSED = 0.03, 0.1
+# Words that agree in this many letters count as one, as "required" and "requirement" do.
+_STEM = 6
 _OF_MEASURING = word_set(
     "outcome outcomes endpoint endpoints end measured assessed evaluated recorded"
 )
@@ -34,19 +43,49 @@ _OF_MEASURING = word_set(
 
 def outcomes(prose: Prose, mentions: Mentions, primary: str) -> list[Thing]:
     """The outcomes, best first. The best is the one that names the `primary` outcome."""
-    things = filter(_is_an_outcome, mentions.things(mentions.places("O", _DOING)))
+    ranked = mentions.things(mentions.ranked(OUTCOME, _DOING))
+    proposed = [x.shown for x in ranked if x.votes(OUTCOME) >= _PROPOSED and x.probability]
+    places = [*mentions.places("O", _DOING), *(x for x in proposed if not _LIST.search(x.lower))]
     named = set(mentions.spelled_out(stems(primary.lower())))
     methods = (line for line in prose.own if line.role.startswith("meth"))
     listing = {line for line in methods if not _OF_MEASURING.isdisjoint(line.tokens)}
-    return sorted(things, key=lambda thing: -_outcome_score(thing, named, listing))
+    votes = [(thing.words, thing.votes(OUTCOME)) for thing in ranked]
+    scores = {}
+    for thing in filter(_is_an_outcome, mentions.things(places)):
+        backing = sum(
+            [x * len(thing.words & words) / len(thing.words | words) for words, x in votes]
+        )
+        if _is_sure(thing, backing if mentions.are_ranked else None, named, listing):
+            scores[thing] = _outcome_score(thing, named, listing) + 4 * backing
+    return list(_distinct(sorted(scores, key=scores.__getitem__, reverse=True)))
+
+
+def _is_sure(thing: Thing, backing: float | None, primary: Set[str], listing: Set[Line]) -> bool:
+    """One mention is often a slip of the model's, unless something else speaks for it."""
+    is_repeated = len(thing.places) > 1
+    if backing is None:
+        return thing.probability >= SURE or is_repeated
+    if backing >= _BACKED or thing.words <= primary:
+        return True
+    is_listed = any(place.line in listing for place in thing.places)
+    return thing.probability >= (SURE if is_repeated else 0.75 if is_listed else 0.9)
+
+
+def _distinct(things: Iterable[Thing]) -> Iterator[Thing]:
+    """Less those that say nothing but "incidence" or "score" beyond an earlier one."""
+    said: list[set[str]] = []
+    for thing in things:
+        words = {word[:_STEM] for word in thing.words - _NO_OUTCOME}
+        if not any(words <= each or each <= words for each in said):
+            said.append(words)
+            yield thing
 
 
 def _is_an_outcome(thing: Thing) -> bool:
     return (
         thing.says_more_than(_NO_OUTCOME)
-        and not thing.shown.lower.startswith(("patients ", "subjects "))
-        and not _ADJECTIVE.fullmatch(thing.shown.lower)
-        and (thing.probability >= SURE or len(thing.places) > 1)
+        and not _NOT_MEASURED.fullmatch(thing.shown.lower)
+        and not ADJECTIVE.fullmatch(thing.shown.lower)
     )
 
 

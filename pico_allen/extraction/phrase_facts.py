@@ -37,9 +37,8 @@ class PhraseCells:
 
     def __init__(self, prose: Prose, phrases: Phrases) -> None:
         self._prose, self._by_hand = prose, phrases.origin == "user"
-        self._mentions = Mentions(
-            prose, phrases.mentions, None if self._by_hand else phrases.ranked
-        )
+        ranked = None if self._by_hand else phrases.ranked
+        self._mentions = Mentions(prose, phrases.mentions, ranked, self._by_hand)
 
     def population(self, size: Fact | None) -> Iterator[Fact]:
         """Who was studied, given the sample size."""
@@ -104,6 +103,10 @@ class PhraseCells:
                 origin: Origin = "model" if place.way == "marked" or place.vote else "rule"
                 origin = "user" if self._by_hand else origin
                 # A model's fact that lies in no phrase would be taken for that of a deleted one.
-                is_apart = place.vote and not self._mentions.is_marked(kind, place)
-                source = {"from": RANKED} if is_apart else {}
+                is_apart = (
+                    origin == "model"
+                    and kind != PHRASE
+                    and not self._mentions.is_marked(kind, place)
+                )
+                source = {"from": RANKED if place.vote else "phrases"} if is_apart else {}
                 yield place.line.fact(kind, text, place[1:3], origin, chance, **details, **source)

@@ -22,10 +22,11 @@ _NO_POPULATION = frozenset(
 )
 # The count has a column of its own: "a total of 40 consecutive adults" is "adults".
 _COUNT = re.compile(
+    r"(?:(?:[^,]{1,40}, (?=[0-9]+ (?:patients|subjects))|included |recruited |records of all ))?"
     r"(?:(?:total|minimum|sample|cohort|series|group) of )?(?:(?:[0-9][0-9,]*(?: [0-9]{3})*|(?:"
     rf"{any_of(NUMBER_WORDS)})(?:[ -](?:and )?(?:{any_of(NUMBER_WORDS)}))*)"
     r" (?!to |- |or |and |(?:year|month|week|day)s?\b))?"
-    r"(?:(?:all|consecutive|eligible|these|between|sample comprised) )*"
+    r"(?:(?:all|consecutive|eligible|recruited|these|between|sample comprised) )*"
 )
 _COUNTED = re.compile(
     rf" (?:consecutive )?((?:(?!(?:of|in|were|and|to) )[\w-]+ ){{0,4}}?{any_of(PEOPLE)}\b"
@@ -38,7 +39,8 @@ _RUNS_ON = re.compile(
     r"|between [a-z]+ [12]"
     r"|during the (?:year|period))|(?<! who)(?<! that)(?<! and)(?<! which),? "
     r"(?:were|are|had|will|receive|started|presented|completed|reported|participated)\b"
-    r"| (?:[Ww]ho|all|through)$|, [0-9]+ \(| (?:born|infected|treated|performed)$"
+    r"| (?:[Ww]ho|all|through)$|, [0-9]+ \(| (?:born|infected|treated|performed|using|presenting)$|, [0-9]+$| into the "
+    r"| (?:admitted |referred |presenting |treated )?(?:to|in|at) our\b"
 )
 
 

@@ -22,6 +22,7 @@ from pico_allen.record.facts import COMPARATOR, DESIGN, Fact
 _TRIALS = names.RANDOMISED | {names.PROTOCOL}
 _NOTHING_GIVEN = {names.CASE_CONTROL, names.CROSS_SECTIONAL, names.DIAGNOSTIC, names.QUALITATIVE}
 _MAY_OBSERVE = {names.COHORT, names.OBSERVATIONAL, None}
+_COMPARES_NOTHING = {names.CASE_REPORT, names.REVIEW}
 _ONE_GROUP = {names.CASE_REPORT, names.CASE_SERIES}
 
 
@@ -47,7 +48,8 @@ class StudyFacts(FactAnnotator):
             cells = PhraseCells(prose, phrases)
             yield from cells.population(size)
             yield from _treatments(cells, arms, design, judge)
-            yield from cells.outcomes(outcome)
+            measured = cells.outcomes(outcome)
+            yield from (x for x in measured if design != names.REVIEW or x.origin == "user")
             yield from cells.others()
         if design not in _ONE_GROUP:
             yield from (arm.fact() for arm in arms)
@@ -64,5 +66,5 @@ def _treatments(
     least = 0.9 if design in _NOTHING_GIVEN else 0.3 if design in _MAY_OBSERVE else 0.0
     is_given = not least or judge.intervenes >= least
     for fact in cells.treatments(arms, design in _TRIALS, is_given, design == names.NON_RANDOMISED):
-        if fact.kind != COMPARATOR or design != names.CASE_REPORT or fact.origin == "user":
+        if fact.kind != COMPARATOR or design not in _COMPARES_NOTHING or fact.origin == "user":
             yield fact

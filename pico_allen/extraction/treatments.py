@@ -61,10 +61,11 @@ _OF_COMPARING = word_set(
     "assigned allocated effect effects efficacy effectiveness impact received"
 )
 _LEAD = re.compile(
-    r"(?:(?:effects?|efficacy|use|administration|addition) of|treatment with|receiv\w+|consumed"
+    r"(?:(?:effects?|efficacy|use|administration|addition|ingestion|those) of|treatment with|receiv\w+|consumed"
     r"|only|adding|group \w{1,3}[:,-]) "
 )
 _TRAILING = re.compile(r"(?: (?:groups?|arms?)|[ -](?:treated|controlled))+$")
+_TRAILERS = ("group", "groups", "arm", "arms", "treated", "controlled")
 _OPPOSED = re.compile(r" (?:versus|vs\.?|compared (?:with|to)) ")
 _BETWEEN = re.compile(rf"(?<![0-9])(?:,? (?:and|or) |, )|{_OPPOSED.pattern}")
 _UNITS = r" ?-?(?:[mµμn]?g|mcg|mmol|ml|iu|u|%|gy)(?![a-z])(?:/[a-z0-9]+)*"
@@ -94,14 +95,16 @@ def candidates(prose: Prose, mentions: Mentions, arms: Sequence[Arm]) -> list[Th
     of_arms = [Place(arm.size.line, arm.start, arm.end, 0.0, "arm") for arm in arms]
     if mentions.are_ranked:
         ranked = (x for kind in (INTERVENTION, COMPARATOR) for x in mentions.ranked(kind, _LEAD))
-        places = [part for place in (*ranked, *marked) for part in _choices(_whole(place))] + of_arms
+        places = [
+            part for place in (*ranked, *marked) for part in _choices(_whole(place))
+        ] + of_arms
     else:
         places = [place for place in marked if not _OPPOSED.search(place.lower)]
         places += [*_guesses(marked), *of_arms]
         places += (place for line in (prose.title, *prose.own) for place in _by_rule(line))
     distinct: dict[tuple[Line, int, int, float], Place] = {}
     for place in places:
-        if trailing := _TRAILING.search(place.lower):
+        if place.lower.endswith(_TRAILERS) and (trailing := _TRAILING.search(place.lower)):
             place = place._replace(end=place.start + trailing.start())
         distinct.setdefault((*place[:3], place.vote), place)
     return [thing for thing in mentions.things(distinct.values()) if _names_something(thing)]
@@ -110,17 +113,21 @@ def candidates(prose: Prose, mentions: Mentions, arms: Sequence[Arm]) -> list[Th
 def _whole(place: Place) -> Place:
     """The place with all of a word that it starts or ends in, as "2 mg/kg" for "kg"."""
     text, start, end = place.line.lower, place.start, place.end
-    if before := _STARTED.search(text, max(start - 30, 0), start):
+    if text[start - 1] in "-/" and (before := _STARTED.search(text, max(start - 30, 0), start)):
         start = before.start()
     if after := _UNFINISHED.match(text, end):
         end = after.end()
     if _UNIT.match(text, start) and (amount := _NUMBER_BEFORE.search(text, 0, start)):
         start = amount.start()
-    return _with_unit(place._replace(start=start, end=end))
+    return _with_unit(Place(place.line, start, end, *place[3:]))
 
 
 def _choices(place: Place) -> Iterator[Place]:
     """The arms in "A or B", which share its vote."""
+    words = place.lower
+    if not ("or " in words or " v" in words or " compared" in words):
+        yield place
+        return
     cuts = _EITHER.finditer(place.line.lower, place.start, place.end)
     edges = [place.start, *(edge for each in cuts for edge in each.span()), place.end]
     for first, last in zip(edges[::2], edges[1::2], strict=True):

@@ -215,7 +215,9 @@ class AbstractTagger(Model):
         """The distribution over each abstract's label sequences."""
         return self.distribution_from(self.sentence_vectors(sentences, tap), sentences)
 
-    def distribution_from(self, vectors: torch.Tensor, sentences: SentenceBatch) -> LabelDistribution:
+    def distribution_from(
+        self, vectors: torch.Tensor, sentences: SentenceBatch
+    ) -> LabelDistribution:
         """The same, given what `sentence_vectors` gave."""
         mask = sentences["mask"]
         if self.sentence_features is not None:

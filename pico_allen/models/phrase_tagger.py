@@ -34,6 +34,8 @@ from pico_allen.modules.word_clues import NUM_CLUES, WordClues
 from pico_allen.text.abstract import Abstract
 from pico_allen.text.phrase_spans import Phrase, join_words
 
+_MOST_MENTIONS = 8
+
 
 class Scores(NamedTuple):
     """A batch's logits, in reading order."""
@@ -140,6 +142,10 @@ class PhraseTagger(Model):
             self.differences = torch.nn.Linear(hidden_dim, extra_output_layers * len(self.labels))
         self.ranked_labels = ranked_labels or []
         self.ranker = SpanRanker(hidden_dim, len(ranked_labels)) if ranked_labels else None
+        self.from_counts = None
+        if ranked_labels and word_clues:
+            # What a study is about is named again and again.
+            self.from_counts = torch.nn.Parameter(torch.zeros(_MOST_MENTIONS, hidden_dim))
         self._ranking_weight = ranking_weight
         self._adversarial = adversarial
         self._noun_phrases = noun_phrases
@@ -184,6 +190,9 @@ class PhraseTagger(Model):
         hidden = self.from_token(states).add_(context.flatten(0, 1).index_select(0, slots))
         if clues and self.from_mentions is not None:
             mentions = self.from_mentions(clues.shared_states(hidden.relu()))
+            if self.from_counts is not None:
+                counts = clues.words.bincount().clamp_(max=_MOST_MENTIONS)
+                mentions = mentions + self.from_counts.index_select(0, counts - 1)
             hidden.add_(mentions.index_select(0, clues.words))
         scores = self.decoder(hidden.relu_())
         if output_layers:

@@ -22,7 +22,7 @@ _PLAIN_READERS = {
     "phrase_distillation": "phrases",
 }
 # Of use only while it was trained. "differences" holds the weights of the extra output layers.
-_TRAINING_ONLY = ("initializer", "extra_output_layers", "differences")
+_TRAINING_ONLY = ("initializer", "adversarial", "extra_output_layers", "differences")
 
 #: What to add to a label's score in a weight, by the weight's name and the label.
 Additions = dict[tuple[str, str], float]
@@ -48,6 +48,8 @@ def pack(run: Path, target: Path, additions: Additions | None = None) -> dict[st
     model = {key: value for key, value in config["model"].items() if key not in _TRAINING_ONLY}
     portable = {"dataset_reader": reader, "model": model | settings}
     portable |= {key: config[key] for key in ("data_loader", "validation_data_loader", "trainer")}
+    # `fine-tune` would take this over, and it only kept the shared encoder as it was.
+    portable["trainer"].pop("no_grad", None)
 
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)

@@ -419,6 +419,9 @@ class Document:
         facts, self._json = self.facts, record
         for name in ("offsets", "sentences", "_annotations"):
             vars(self).pop(name, None)
+        if len(found) == len(ANNOTATION_KEYS) and not (earlier or alone):
+            # Reading them back from the JSON would only give them again.
+            vars(self)["_annotations"] = kept, []
         if facts is not None:
             self.facts = [fact for fact in facts if fact.lasts]
 

@@ -104,7 +104,9 @@ class Fact(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         """The fact as an item of a record's `facts`."""
-        known = {key: value for key, value in self._asdict().items() if value is not None}
+        known = {
+            key: value for key, value in zip(self._fields, self, strict=True) if value is not None
+        }
         del known["details"], known["origin"]
         return {**known, **self.details, "origin": self.origin}
 

@@ -137,9 +137,9 @@ def _is_one_word(before: str, after: str, own_words: set[str] | tuple[()]) -> bo
 @cache
 def _ranks() -> dict[str, int]:
     """Each word's place in the bundled vectors, which list the commonest first."""
-    from pico_allen.vectors import load_vectors
+    from pico_allen.vectors.table import bundled_words
 
-    return {word: rank for rank, word in enumerate(load_vectors().words)}
+    return {word: rank for rank, word in enumerate(bundled_words())}
 
 
 def _moved(start: int, end: int, *edges: tuple[int, ...]) -> tuple[int, int]:

@@ -118,6 +118,13 @@ def load_vectors(source: PathLike = BIOMEDICAL, most_words: int = MOST_WORDS) ->
     return _read_word2vec(source, most_words)
 
 
+def bundled_words() -> list[str]:
+    """The words of the bundled vectors, commonest first. Their vectors are not loaded."""
+    with numpy.load(BUNDLED_FILE) as file:
+        names = file["names"].tobytes().decode().split("\n")
+    return [name for name in names if not is_affix(name)]
+
+
 @cache
 def _bundled() -> Vectors:
     vectors = _read_compact(BUNDLED_FILE)

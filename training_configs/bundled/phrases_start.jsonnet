@@ -39,7 +39,7 @@ base.experiment({
   dev: bundled.paths(dev),
   test: null,
   heading_map: null,
-}) + base.words + {
+}) + base.words + bundled.steady + {
   local reader = super.dataset_reader,
   dataset_reader+: { corpora: bundled.uses(train), exclude: corpora.held_out_of_bundled, ranked_labels: ranked_labels },
   validation_dataset_reader: reader { corpora: bundled.uses(dev) },
@@ -61,8 +61,7 @@ base.experiment({
     ranked_labels: ranked_labels,
   },
   trainer+: {
-    num_epochs: 4,
-    validation_metric: ['+word_f1', '+close_f1'],
+    num_epochs: 5,
     optimizer: { type: 'adamw', lr: 5e-3, weight_decay: 0.05 },
     learning_rate_scheduler: { type: 'slanted_triangular', cut_frac: 0.1 },
     callbacks: [{ type: 'epoch_line', metrics: ['word_f1_P', 'word_f1_I', 'word_f1_O', 'close_f1'] }],

@@ -13,7 +13,7 @@ local nicta = {
 
 bundled.model(
   corpora.headed_pico,
-  epochs=2,
+  epochs=3,
   train={
     a_biorc800: bundled.prose_train { label_map: corpora.biorc800_as_pico },
     b_nicta: { path: corpora.nicta.train, label_map: nicta, repeat: 2 },
@@ -29,4 +29,6 @@ bundled.model(
     a_nicta: { path: corpora.nicta.dev, label_map: nicta },
     b_headed: { path: corpora.headed_pico.dev },
   },
-) + bundled.on_shared_encoder({ A: 'OBJECTIVE', R: 'RESULTS', C: 'CONCLUSIONS' })
+) + bundled.on_shared_encoder({ A: 'OBJECTIVE', R: 'RESULTS', C: 'CONCLUSIONS' }) + {
+  model+: { dropout: 0.3, token_dropout: 0.1 },
+}

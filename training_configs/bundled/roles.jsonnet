@@ -24,5 +24,5 @@ bundled.model(
     a_biorc800: bundled.prose_dev { label_map: biorc800, repeat: 16 },
     b_headed: { path: corpora.headed_roles.dev, confusable: ['BACKGROUND', 'OBJECTIVE'] },
   },
-  cuts={ closing_label: 'CONCLUSIONS', ending: 0.25, section: 0.05, excerpt: 0.1 },
+  cuts={ closing_label: 'CONCLUSIONS', ending: 0.15, section: 0.05, excerpt: 0.1 },
 ) + bundled.on_shared_encoder({ METHODS: 'M' })

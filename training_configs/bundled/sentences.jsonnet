@@ -11,5 +11,5 @@ local bundled = import '../parts/bundled.libsonnet';
     initializer: { archive: bundled.stage('sentences_start') },
     adversarial: { epsilon: 6, weight: 1 },
   },
-  trainer+: { num_epochs: 2, optimizer+: { lr: 2e-3 } },
+  trainer+: { num_epochs: 3, optimizer+: { lr: 2e-3 } },
 }

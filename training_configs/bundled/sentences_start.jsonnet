@@ -12,7 +12,7 @@ local from_pico = same { A: aims, R: ['RESULTS'], C: ['CONCLUSIONS'] };
 
 bundled.model(
   corpora.headed_roles { reader+: { labels: labels }, heading_map: null },
-  epochs=3,
+  epochs=4,
   train={
     a_biorc800: bundled.prose_train { label_map: from_roles, repeat: 3 },
     b_headed_pico: { path: corpora.headed_pico.train, label_map: from_pico, repeat: 2 },
