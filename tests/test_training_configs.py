@@ -31,6 +31,8 @@ def built(allennlp, fixtures, tmp_path_factory):
             "build-corpus", source, "--scheme", scheme, "--output-dir", folder / "corpora" / scheme
         )
         assert done.returncode == 0, done.stderr
+    marked = {"text": "Nurses napped at night.", "phrases": [{"label": "P", "start": 0, "end": 6}]}
+    (folder / "corpora/marked_trials.jsonl").write_text(json.dumps(marked))
     return str(folder)
 
 

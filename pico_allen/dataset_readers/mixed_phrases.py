@@ -28,9 +28,9 @@ class PhraseCorpusUse(CorpusUse):
     weight : `float`, optional (default = `1.0`)
         What its words count for in the loss.
     answers : `dict[str, str]`, optional
-        For each of the reader's `ranked_labels` that it teaches, where its answers are: a key of its
-        records that holds a list of texts, or else one of its phrase labels. A corpus of answers
-        alone has `phrase_labels: {}`.
+        For each of the reader's `ranked_labels` that it teaches, where its answers are: a key of
+        its records that holds a list of texts, or else one of its phrase labels. A corpus of
+        answers alone has `phrase_labels: {}`.
     """
 
     def __init__(

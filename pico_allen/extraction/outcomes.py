@@ -19,8 +19,9 @@ _NO_OUTCOME = frozenset(
         "mean total overall response benefit impact improvement difference time data parameters "
         "treatment therapeutic incidence baseline values number risk need size function "
         "quality plasma serum urine saliva blood samples this questionnaire checklist tools date "
-        "surgery grade onset item items problems severity length duration absolute relative reduction odds "
-        "hazard ratio average frequency prevalence occurrence presence degree proportion percentage"
+        "surgery grade onset item items problems severity length duration absolute relative "
+        "reduction odds hazard ratio average frequency prevalence occurrence presence degree "
+        "proportion percentage"
     )
 )
 _DOING = re.compile(

@@ -39,7 +39,8 @@ _RUNS_ON = re.compile(
     r"|between [a-z]+ [12]"
     r"|during the (?:year|period))|(?<! who)(?<! that)(?<! and)(?<! which),? "
     r"(?:were|are|had|will|receive|started|presented|completed|reported|participated)\b"
-    r"| (?:[Ww]ho|all|through)$|, [0-9]+ \(| (?:born|infected|treated|performed|using|presenting)$|, [0-9]+$| into the "
+    r"| (?:[Ww]ho|all|through)$|, [0-9]+(?:$| \()"
+    r"| (?:born|infected|treated|performed|using|presenting)$| into the "
     r"| (?:admitted |referred |presenting |treated )?(?:to|in|at) our\b"
 )
 

@@ -61,8 +61,8 @@ _OF_COMPARING = word_set(
     "assigned allocated effect effects efficacy effectiveness impact received"
 )
 _LEAD = re.compile(
-    r"(?:(?:effects?|efficacy|use|administration|addition|ingestion|those) of|treatment with|receiv\w+|consumed"
-    r"|only|adding|group \w{1,3}[:,-]) "
+    r"(?:(?:effects?|efficacy|use|administration|addition|ingestion|those) of|treatment with"
+    r"|receiv\w+|consumed|only|adding|group \w{1,3}[:,-]) "
 )
 _TRAILING = re.compile(r"(?: (?:groups?|arms?)|[ -](?:treated|controlled))+$")
 _TRAILERS = ("group", "groups", "arm", "arms", "treated", "controlled")

@@ -2,8 +2,8 @@
 The light encoders at prediction, at a fraction of their cost.
 
 A convolution over looked-up vectors is linear, so each *distinct* token of a batch need meet each
-column of the filters only once. A position's state is then a sum of a few stored rows. The same holds
-for what a token adds to an LSTM's gates.
+column of the filters only once. A position's state is then a sum of a few stored rows. The same
+holds for what a token adds to an LSTM's gates.
 """
 
 from collections.abc import Iterator, Sequence

@@ -78,7 +78,7 @@ def find_matches(
 
 
 def _are_whole(lines: Sequence[Sequence[str]], is_word: numpy.ndarray) -> numpy.ndarray:
-    """Whether each span keeps to its clause, closes its brackets and has no loose word at an end."""
+    """Whether each span keeps to its clause, closes its brackets and has no loose end."""
     words, sizes = [word for line in lines for word in line], list(map(len, lines))
     room = numpy.cumsum(sizes).repeat(sizes) - numpy.arange(len(words))
     is_firm = is_word & numpy.array([word not in FUNCTION_WORDS for word in words])

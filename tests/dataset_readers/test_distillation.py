@@ -128,3 +128,9 @@ def test_a_student_learns_a_real_teachers_output(config_of, fixtures, tmp_path):
         for p in zip(a["labels"], b["labels"], strict=True)
     ]
     assert sum(one == other for one, other in pairs) >= 0.9 * len(pairs)
+
+
+def test_a_cut_abstract_keeps_the_teachers_labels_of_its_sentences(batch_of):
+    cuts = {"closing_label": "C", "ending": 1.0}
+    labels = batch_of(taught({"B": 1.0}, {"C": 1.0}), cuts=cuts).as_tensor_dict()["labels"]
+    assert labels["draws"][0].tolist() == [[[False, True, False]]]

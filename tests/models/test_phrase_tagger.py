@@ -111,3 +111,36 @@ def test_a_phrase_is_close_at_an_f1_of_four_fifths():
     )
     scores = metric.get_metric(reset=True)
     assert (scores["close_f1_P"], scores["close_f1_I"], scores["phrase_f1"]) == (1, 0, 0)
+
+
+def test_it_learns_to_rank_answers_that_the_text_words_otherwise(config_of, tmp_path):
+    pairs = [("green tea", "water"), ("yoga", "usual care"), ("aspirin", "green tea")]
+    records = [
+        {
+            "abstract": f"Adults were given {given} or {control}. Pain fell.",
+            "phrases": [],
+            "answers": {"intervention": [f"daily {given}"], "comparator": [control]},
+        }
+        for given, control in pairs
+    ]
+    (train := tmp_path / "train.jsonl").write_text("\n".join(map(json.dumps, records)))
+    labels = ["intervention", "comparator"]
+    settings = {
+        **dict.fromkeys(("train_data_path", "validation_data_path"), str(train)),
+        **dict.fromkeys(("dataset_reader.ranked_labels", "model.ranked_labels"), labels),
+        "dataset_reader.exclude": [],
+        "dataset_reader.tokenizer": "words",
+        "dataset_reader.token_indexers": {"tokens": {"type": "single_id"}},
+        "model.embedder.token_embedders.tokens": {"type": "word_vectors", "embedding_dim": 16},
+        "model.adversarial": {"epsilon": 0.1, "weight": 1},
+        "trainer.num_epochs": 30,
+        "trainer.checkpointer": None,
+        "trainer.validation_metric": "-loss",
+        "evaluate_on_test": False,
+    }
+    train_model(config_of("ebm_nlp/phrase_tagger", settings), tmp_path / "run")
+    outputs = pico_allen.load(tmp_path / "run/model.tar.gz").predict(records)
+    for pair, output in zip(pairs, outputs, strict=True):
+        ranked = output["ranked_phrases"]
+        assert tuple(next(x["text"] for x in ranked if x["label"] == k) for k in labels) == pair
+        assert all(output[x["field"]][x["start"] : x["end"]] == x["text"] for x in ranked)

@@ -19,7 +19,20 @@ def test_it_gives_the_vectors_of_the_ordinary_path(name, widths, untrained):
     )
 
 
-@pytest.mark.parametrize("name", ["nicta/hsln_rnn", "nicta/mlp", "nicta/dernoncourt"])
+@pytest.mark.parametrize(
+    "name", ["nicta/hsln_rnn", "bundled/sentences_start", "bundled/phrases_start"]
+)
+def test_a_flat_lstm_gives_the_scores_of_the_ordinary_path(name, untrained):
+    model, batch = untrained(name)
+    sentences = move_to_device(batch["sentences"], torch.device("cpu"))
+    observe_tokens(model.cpu().eval().embedder, sentences["groups"])
+    run = model.scores if "phrases" in name else model.sentence_vectors
+    expected = run(sentences)
+    with torch.inference_mode():
+        torch.testing.assert_close(run(sentences), expected, atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["nicta/mlp", "nicta/dernoncourt"])
 def test_other_parts_take_the_ordinary_path(name, untrained):
     model, batch = untrained(name)
     groups = batch["sentences"]["groups"]

@@ -178,3 +178,19 @@ def test_inline_labels_leave_the_results_and_conclusions_free(labeller):
     text = " ".join([*PROSE[:4], *labelled, *PROSE[-2:]])
     labels = labeller.label([Abstract.from_record(text)])[0]["labels"]
     assert labels[-4:] == ["METHODS", "METHODS", "RESULTS", "CONCLUSIONS"]
+
+
+def test_roles_and_pico_run_one_encoder_and_give_what_they_give_alone(labeller):
+    roles, pico, _ = (each._model for each in labeller._predictors)
+    assert pico.sentence_encoder is roles.sentence_encoder
+    (record,) = labeller.label([Abstract.from_record(" ".join(PROSE))])
+    alone = pico_allen.load("pico").predict(" ".join(PROSE))
+    assert record["pico_probabilities"] == alone["probabilities"]
+
+
+def test_the_arms_are_ranked_and_a_users_key_is_kept(labeller):
+    given = {"abstract": " ".join(PROSE), "ranked_phrases": "mine"}
+    (record,) = labeller.label([Abstract.from_record(given)])
+    firsts = {each["label"]: each["text"] for each in reversed(record["ranked_phrases"])}
+    assert "tai chi" in firsts["intervention"].lower() and "usual care" in firsts["comparator"]
+    assert record["input ranked_phrases"] == "mine"

@@ -3,21 +3,13 @@ local corpora = import '../parts/corpora.libsonnet';
 local start = if std.extVar('PICO_START') != '' then std.extVar('PICO_START') else 'roles';
 local original = {
   roles: import 'roles.jsonnet',
-  // The bundled `pico` is on word pieces, and its archive has their table.
-  pico: (import '../parts/word_pieces.libsonnet').cnn(corpora.headed_pico, 8) + {
-    evaluate_on_test: false,
-    model+: {
-      embedder+: { token_embedders+: { tokens+: { pretrained_file:: null } } },
-      decoder: { type: 'semi_crf', sentence_scores: true },
-    },
-  },
+  pico: import 'pico.jsonnet',
   phrases: import 'phrases.jsonnet',
 }[start];
 
 original {
   dataset_reader: {
     type: if start == 'phrases' then 'phrases' else 'abstracts',
-    tokenizer: if start == 'pico' then original.dataset_reader.tokenizer,
     token_indexers: original.dataset_reader.token_indexers,
   },
   validation_dataset_reader:: null,
@@ -28,7 +20,13 @@ original {
     initializer: { archive: start, keep_labels: true },
     extra_output_layers:: null,
     ranked_labels:: null,
+    adversarial:: null,
   },
   data_loader+: { batch_size: 8 },
-  trainer+: { num_epochs: 8, optimizer+: { lr: 1e-3 } },
+  trainer+: {
+    num_epochs: 8,
+    no_grad:: null,
+    optimizer+: { lr: 1e-3 },
+    validation_metric: if start == 'phrases' then ['+word_f1', '+close_f1'] else '+sentence_f1',
+  },
 }

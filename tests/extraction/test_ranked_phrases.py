@@ -1,0 +1,99 @@
+"""Cells from a phrase model that also ranks spans."""
+
+import pytest
+
+from pico_allen.extraction import with_facts
+from pico_allen.record.document import Document
+
+TEXT = (
+    "Adults were randomly assigned to 2 mg/kg ginger extract or vitamin pills. "
+    "{O:Nausea}, {O:hip} and {O:ultrasonography} were noted. The {O:nausea score} fell."
+)
+PLAIN = TEXT.replace("{O:", "").replace("}", "")
+
+
+def ranked(*items):
+    return [
+        {"label": label, "start": (at := PLAIN.index(text)), "end": at + len(text), "text": text}
+        | {"probability": probability, "field": "abstract"}
+        for label, text, probability in items
+    ]
+
+
+ARMS = ranked(("intervention", "ginger extract", 0.8), ("comparator", "vitamin pills", 0.7))
+
+
+@pytest.mark.parametrize(
+    ("items", "expected"),
+    [
+        ([("intervention", "kg ginger", 0.9)], ("2 mg/kg ginger extract", "")),
+        (
+            [
+                ("intervention", "ginger extract or vitamin pills", 0.9),
+                ("comparator", "vitamin pills", 1),
+            ],
+            ("ginger extract", "vitamin pills"),
+        ),
+        (
+            [
+                *(("intervention", "vitamin pills", 0.5), ("intervention", "ginger extract", 0.4)),
+                *(("comparator", "vitamin pills", 0.9), ("comparator", "ginger extract", 0.05)),
+            ],
+            ("ginger extract", "vitamin pills"),
+        ),
+    ],
+)
+def test_arms_are_whole_and_apart(cell, items, expected):
+    cells = (cell(k, TEXT, ranked_phrases=ranked(*items)) for k in ("intervention", "comparator"))
+    assert tuple(cells) == expected
+
+
+def test_an_outcome_is_named_once_and_no_method_is_one(cell):
+    text = TEXT.replace("{O:hip}", "hip")
+    assert cell("outcome", text, ranked_phrases=ranked(("outcome", "nausea score", 0.4))) == (
+        "nausea score"
+    )
+
+
+def test_a_stored_record_is_not_taken_for_a_corrected_one(study):
+    record = study(TEXT, ranked_phrases=ARMS).to_json()
+    document = Document.from_json(record)
+    assert document.value_of("intervention") == "ginger extract" and not document.is_corrected
+    assert "ranked_phrases" not in document.own_fields()
+
+
+def test_a_persons_phrases_outrank_the_ranking(study):
+    record = study(TEXT, ranked_phrases=ARMS).to_json()
+    record["phrases"] = [{"label": "I", "start": (at := PLAIN.index("vitamin")), "end": at + 7}]
+    document = with_facts(Document.from_json(record))
+    cells = [x.value for x in document.facts if x.kind in ("intervention", "comparator")]
+    assert cells == ["vitamin"]
+
+
+@pytest.mark.parametrize("given", ["tea", ["tea"], [{"label": "intervention"}], None])
+def test_a_users_key_of_the_same_name_is_harmless(cell, given):
+    assert cell("outcome", TEXT, ranked_phrases=given) == cell("outcome", TEXT)
+
+
+def test_a_ranked_phrase_whose_words_have_gone_is_ignored(cell):
+    stale = [ARMS[0] | {"text": "garlic extract"}]
+    assert cell("intervention", TEXT, ranked_phrases=stale) == ""
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "expected"),
+    [
+        ("outcome", "The {O:duration of sensory} block was short.", "duration of sensory block"),
+        ("outcome", "The {O:pain score} rose sharply.", "pain score"),
+        ("outcome", "{O:Heart rate} falls with age.", "Heart rate"),
+        (
+            "population",
+            "We saw {P:men with chronic testicular} pain.",
+            "men with chronic testicular pain",
+        ),
+        ("population", "We studied anorexia {P:nervosa} (AN).", "anorexia nervosa"),
+        ("population", "After a lead-in{P:, 61 patients with gout} came.", "patients with gout"),
+    ],
+)
+def test_a_broken_noun_phrase_is_finished(cell, kind, text, expected):
+    assert cell(kind, text) == expected
