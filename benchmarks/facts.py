@@ -7,12 +7,12 @@ import os
 import time
 from pathlib import Path
 
+from pico_allen.dataset_readers.answers import agreement
 from pico_allen.extraction import Facts
 from pico_allen.extraction.design_features import OTHER, family_of
 from pico_allen.fact_training.corpora import files_in, labelled
 from pico_allen.fact_training.examples import Example
 from pico_allen.predictors.labeller import Labeller
-from pico_allen.text.answers import agreement
 
 DATA = Path(os.environ.get("PICO_DATA") or Path(__file__).resolve().parents[2] / "shared/data")
 

@@ -78,7 +78,7 @@ class MixedPhraseReader(MixedReader, PhraseReader):
             return abstract
         kept = [each for each in given if each.label in use.phrase_labels]
         mapped = [each._replace(label=use.phrase_labels[each.label]) for each in kept]
-        record = abstract.record | {
+        record: dict[str, Any] = abstract.record | {
             "phrases": [each._asdict() for each in mapped if not each.in_title],
             "title_phrases": [each._asdict() for each in mapped if each.in_title],
         }

@@ -10,12 +10,12 @@ from allennlp.data.fields import MetadataField, SequenceLabelField, TextField
 from overrides import overrides
 
 from pico_allen.dataset_readers.abstracts import AbstractReader
+from pico_allen.dataset_readers.answers import Matches, find_matches, read_answers
 from pico_allen.dataset_readers.labels_field import LabelSetsField
 from pico_allen.dataset_readers.sentences_field import SentencesField, abstract_field
 from pico_allen.dataset_readers.tokenizers import WordTokenizer
 from pico_allen.errors import InputError
 from pico_allen.text.abstract import Abstract
-from pico_allen.text.answers import Matches, find_matches, read_answers
 from pico_allen.text.phrase_spans import Line, Phrase, gold_phrases, lines_of
 from pico_allen.vectors.words import WORD
 

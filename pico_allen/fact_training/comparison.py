@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy
 
+from pico_allen.dataset_readers.answers import agreement
 from pico_allen.extraction.comparison import features_of
 from pico_allen.extraction.linear import Linear
 from pico_allen.extraction.mentions import Mentions
@@ -14,7 +15,6 @@ from pico_allen.extraction.size_facts import sizes
 from pico_allen.extraction.treatments import candidates
 from pico_allen.fact_training.examples import Example
 from pico_allen.fact_training.fitting import Choice, common_features, fit_choices
-from pico_allen.text.answers import agreement
 
 DECAY = 10.0
 

@@ -93,7 +93,7 @@ class BiLstm(BidirectionalRnn):
     def runs_flat(self) -> bool:
         """Whether `flat_states` can stand in for `forward` now."""
         layer = self.forward_layer
-        return type(layer) is torch.nn.LSTM and is_plain_prediction(layer.weight_hh_l0)
+        return type(layer) is torch.nn.LSTM and is_plain_prediction(next(layer.parameters()))
 
     def flat_states(
         self, vectors: torch.Tensor, rows: torch.Tensor, lengths: numpy.ndarray

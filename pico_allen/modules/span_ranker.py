@@ -8,7 +8,7 @@ import numpy
 import torch
 from torch.nn import functional
 
-from pico_allen.text.answers import MOST_WORDS, Matches
+from pico_allen.dataset_readers.answers import MOST_WORDS, Matches
 from pico_allen.text.phrase_spans import Line, Phrase
 
 # A phrase's probability is summed over its mentions among this many spans.

@@ -138,7 +138,9 @@ def test_it_learns_to_rank_answers_that_the_text_words_otherwise(config_of, tmp_
         "trainer.validation_metric": "-loss",
         "evaluate_on_test": False,
     }
-    train_model(config_of("ebm_nlp/phrase_tagger", settings), tmp_path / "run")
+    config = config_of("ebm_nlp/phrase_tagger", settings)
+    config.pop("validation_dataset_reader")
+    train_model(config, tmp_path / "run")
     outputs = pico_allen.load(tmp_path / "run/model.tar.gz").predict(records)
     for pair, output in zip(pairs, outputs, strict=True):
         ranked = output["ranked_phrases"]

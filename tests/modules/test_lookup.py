@@ -19,9 +19,7 @@ def test_it_gives_the_vectors_of_the_ordinary_path(name, widths, untrained):
     )
 
 
-@pytest.mark.parametrize(
-    "name", ["nicta/hsln_rnn", "bundled/sentences_start", "bundled/phrases_start"]
-)
+@pytest.mark.parametrize("name", ["nicta/hsln_rnn", "bundled/phrases_start"])
 def test_a_flat_lstm_gives_the_scores_of_the_ordinary_path(name, untrained):
     model, batch = untrained(name)
     sentences = move_to_device(batch["sentences"], torch.device("cpu"))

@@ -2,8 +2,8 @@ import itertools
 
 import torch
 
+from pico_allen.dataset_readers.answers import MOST_WORDS
 from pico_allen.modules.span_ranker import SpanRanker
-from pico_allen.text.answers import MOST_WORDS
 
 
 def test_scores_equal_a_sum_over_each_span():

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pico_allen.dataset_readers.answers import MOST_WORDS, agreement, find_matches, read_answers
 from pico_allen.errors import InputError
-from pico_allen.text.answers import MOST_WORDS, agreement, find_matches, read_answers
 
 _WORDS = st.sampled_from(["tea", "Green", "milk", "40", "mg", "of", "(", ")", ";", ","])
 _LINES = st.lists(st.lists(_WORDS, min_size=1, max_size=14), min_size=1, max_size=3)
