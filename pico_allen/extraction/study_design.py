@@ -42,7 +42,7 @@ WITHOUT_SAMPLE = frozenset({META_ANALYSIS, SYSTEMATIC_REVIEW, REVIEW, ANIMAL, IN
 _PROTOCOL_TITLE = Cue(
     "protocol|rationale",
     r"\b(?:study|trial|review|research) protocol\b|(?:^|: )(?:a "
-    r"|the )?protocol (?:for|of) (?:an?|the)\b"
+    r"|the )?protocol (?:for|of) (?:an?|the|systematic)\b"
     r"|\brationale,? (?:and )?(?:study )?design\b|\bdesign,? (?:and )?rationale\b"
     r"|(?:: |: a |analysis |synthesis )protocol\W*$",
 )
@@ -85,11 +85,11 @@ _REVIEW = Cue(
 )
 _ANIMAL_NAMES = (
     "rats|mice|rabbits|dogs|pigs|piglets|swine|sheep|monkeys|hamsters|cats|cows|calves|horses"
-    "|zebrafish|baboons|macaques"
+    "|zebrafish|baboons|macaques|gerbils"
 )
 _ANIMALS = Cue(
     f"{_ANIMAL_NAMES}|t model|e model",
-    rf"\b(?:{_ANIMAL_NAMES}|(?:rat|mouse|murine|rabbit|canine|porcine) model)\b",
+    rf"\b(?:{_ANIMAL_NAMES}|(?:rat|mouse|murine|rabbit|canine|porcine|primate) model)\b",
 )
 # A cohort analysed as if it were a trial, or a study that only borrows a trial's words.
 _EMULATION = Cue(
@@ -144,7 +144,9 @@ _OBSERVATIONAL = {
         r"\bqualitative,? (?:(?!and )\w+ )?(?:study|design|investigation)\b"
         r"|\bdesign: qualitative\b",
     ),
-    CASE_SERIES: Cue("case series", r"\bcase series\b"),
+    CASE_SERIES: Cue(
+        "case series|report of", r"\bcase series\b|\breport of (?:two|three|four|five|[2-9]) cases\b"
+    ),
     CASE_REPORT: Cue(
         "case|year old|month old",
         r"\b(?:a|this) case report\b|(?:^|[:.] )case report\b|\breport of a case\b"
