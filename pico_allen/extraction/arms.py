@@ -51,6 +51,17 @@ _NAME_AFTER = re.compile(
     r"(?= ?[,;:()\[\]]|\.?$| (?:and|or|vs\.?|versus|while|whereas) (?:[^ ]+ ){0,2}?(?:$|n ?=)"
     r"| (?:were|was|for|from|between|during|had|completed)\b)"
 )
+# "group A (n = 35) received ginger, and the other group (n = 32) tea".
+_GROUP_AND_N = re.compile(
+    r"(?:^|[,;:] |\b(?:and|while|whereas|with|in) )"
+    r"(?P<label>(?:(?!(?:and|with|while|whereas) )[\w/+-]+ ){0,3}group(?: \w{1,3})?) ?\(n ?= ?$"
+)
+_THEN_GIVEN = re.compile(rf"\),?(?: (?:who|which|they|{_PEOPLE}|were|was))* {_GIVEN} ")
+_BARE_LABEL = re.compile(
+    r"(?:(?:the|in) )*(?:(?:one|other|another|first|second|third|fourth) group|group \w{1,3})"
+)
+_CLAUSE_END = re.compile(r"[,;] | (?:for|during) ")
+_SHARE = re.compile(r" ?[(\[]([0-9]+(?:\.[0-9]+)?) ?%[)\]]")
 _COUNTED = re.compile(
     rf" ((?:(?!(?:were|of|in|had|to) )[\w'/-]+,? ){{0,6}}?{_PEOPLE}\b"
     rf"(?: {_PEOPLE}\b)?"
@@ -62,11 +73,15 @@ _AND = re.compile(r"\b(?:and|versus|vs\.?|compared (?:with|to))(?: in| from)? $"
 _GROUP = re.compile(r"\b(?:group|arm|condition|cohort)s?\b")
 _NOT_A_NAME = re.compile(
     rf"(?:{_PEOPLE}|men|total|each|both|all|group|arm|groups|treatment with|(?:fe)?male)$"
-    r"|(?:each|both|one of|two|three|four) .*(?:group|arm)|.*\b(?:were|was|had|who|we|aged?|n ?=)\b"
+    r"|(?:each|both|one of|two|three|four) .*(?:group|arm)"
+    r"|.*\b(?:were|was|had|did|who|we|aged?|n ?=)\b"
     r"|[^a-z]*$|(?:study|trial)$|.*\b(?:study|trial) of\b"
 )
 _TRAILING = re.compile(r" (?:group|arm|condition)$")
-_LIST_MARK = re.compile(r"\(?(?:[0-9a-e]|i{1,3})\) |i\.?e\.?,? ")
+_LIST_MARK = re.compile(
+    r"\(?(?:[0-9a-e]|i{1,3})\) |i\.?e\.?,? |[0-9]--|group \w{1,3}[,:] (?=.)"
+    r"|(?:second|other)(?: one)? - |(?:least |≥ ?)(?:one|1) dose of "
+)
 _EACH = re.compile(
     rf"(?: {_PEOPLE})?\)? (?:each\b|(?:in |to )?(?:each|per) (?:\w+ )?(?:group|arm))|/group"
 )
@@ -100,7 +115,9 @@ def find_arms(counts: Sequence[Count], total: int | None) -> list[Arm]:
         found = list(group)
         if len(found) < 2 or not line.is_own:
             continue
-        readers = [_named_before, _named_after] if _OF_ARMS.search(line.lower) else []
+        readers: list[_Reader] = []
+        if _OF_ARMS.search(line.lower):
+            readers += [_told_after, _named_before, _named_after]
         if "controls" in line.tokens or "healthy" in line.tokens or "control" in line.tokens:
             readers.append(_cases_and_controls)
         for read in readers:
@@ -130,6 +147,10 @@ def _all_named(line: Line, counts: list[Count], read: _Reader, total: int | None
     rest = sum(count.value for count, _, _ in found[1:])
     if len(found) > 2 and found[0][0].value in (rest, total) and rest <= found[0][0].value:
         del found[0]  # The whole, which the others then divide.
+    # "30 (90%) given tea and 25 (80%) given water" are shares of each arm, and not of the whole.
+    shares = [float(x[1]) for count, *_ in found if (x := _SHARE.match(line.lower, count.span[1]))]
+    if len(shares) == len(found) and not 97 <= sum(shares) <= 103:
+        return []
     arms = []
     for count, start, end in found if len(found) > 1 else ():
         if not (span := _name(line, start, end)):
@@ -153,6 +174,27 @@ def _name(line: Line, start: int, end: int) -> tuple[int, int] | None:
     ):
         return None
     return tidy(line, start, end)
+
+
+def _told_after(line: Line, counts: Sequence[Count]) -> Iterator[tuple[Count, int, int]]:
+    """Groups that are followed by what they were given, which names those with a bare label."""
+    text = line.lower
+    closed = [count for count in counts if text.startswith(")", count.span[1])]
+    labels = [_GROUP_AND_N.search(text, max(x.span[0] - 70, 0), x.span[0]) for x in closed]
+    groups = [(count, label) for count, label in zip(closed, labels, strict=True) if label]
+    if len(groups) < max(len(closed), 2) or not _THEN_GIVEN.match(text, closed[0].span[1]):
+        return
+    stops = [label.start() for _, label in groups[1:]] + [len(text)]
+    spans = []
+    for (count, label), stop in zip(groups, stops, strict=True):
+        given = _THEN_GIVEN.match(text, count.span[1])
+        start = given.end() if given else count.span[1] + 1
+        clause_end = _CLAUSE_END.search(text, start, stop)
+        told = start, clause_end.start() if clause_end else stop
+        spans.append(told if _BARE_LABEL.fullmatch(label["label"]) else label.span("label"))
+    if not all(_name(line, *span) for span in spans):
+        spans = [label.span("label") for _, label in groups]
+    yield from ((count, *span) for count, span in zip(closed, spans, strict=True))
 
 
 def _named_before(line: Line, counts: Sequence[Count]) -> Iterator[tuple[Count, int, int]]:

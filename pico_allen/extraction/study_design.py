@@ -145,7 +145,8 @@ _OBSERVATIONAL = {
         r"|\bdesign: qualitative\b",
     ),
     CASE_SERIES: Cue(
-        "case series|report of", r"\bcase series\b|\breport of (?:two|three|four|five|[2-9]) cases\b"
+        "case series|report of",
+        r"\bcase series\b|\breport of (?:two|three|four|five|[2-9]) cases\b",
     ),
     CASE_REPORT: Cue(
         "case|year old|month old",

@@ -86,6 +86,33 @@ def test_text_from_a_pdf_gives_the_same_facts_with_offsets_into_it(study):
             "35",
             "patients with gout (20); healthy controls (15)",
         ),
+        (
+            "We randomised 45 adults: group A (n = 23) received tea, and group B (n = 22) water.",
+            "45",
+            "tea (23); water (22)",
+        ),
+        (
+            "We randomised 45 adults: the tea group (n = 23) took two cups and the control group "
+            "(n = 22) took water.",
+            "45",
+            "tea (23); control (22)",
+        ),
+        (
+            "We randomised 45 adults: group 1 (n = 23) received tea and group 2 (n = 22) did not.",
+            "45",
+            "group 1 (23); group 2 (22)",
+        ),
+        (
+            "We randomised 45 adults: 23 received at least one dose of zinc and 22 received iron.",
+            "45",
+            "zinc (23); iron (22)",
+        ),
+        (
+            "We randomised 100 adults. By May, 45 (90%) patients receiving tea and 40 (80%) "
+            "patients receiving water had no pain.",
+            "100",
+            "",
+        ),
         ("Patients were randomised into three groups of 20 each.", "60", ""),
         ("We enrolled 50 adults, both men (n = 30) and women (n = 20).", "50", ""),
         (
