@@ -32,11 +32,13 @@ _START = re.compile(
     r"|improved"
     r"|reduced?|increased?|for) (?!regard))"
 )
+_ASIDE = re.compile(r"\([^()]*\)")
 _END = re.compile(
     r"[;()\[\]]|\.(?: |$)|(?:,| and| while| whereas| with)(?: the| key| main| other)* secondary\b"
     r"|,? \(?(?:as )?(?:defined|measured|assessed|evaluated|determined|analy[sz]ed|calculated"
     r"|expressed|recorded|rated|scored|obtained|collected|compared|tested|using|(?<=, )which"
     r"|which (?:was|were|is)|and to [a-z]+ the|according"
+    r"|(?<=, )(?:reported|quantified)"
     r"|based on|in the (?:intent|modified|per[ -]protocol|full analysis)|by intent|and (?:was|were)"
     r"|with (?:a )?non-?inferiority|between (?:the )?(?:two )?(?:groups|arms))\b"
     r"|, (?:with|and the|and we)\b"
@@ -49,13 +51,14 @@ _NO_NAME = re.compile(
     r"(?:not|no|also|met|similar|comparable|lower|higher|better|worse|greater|less|more|available"
     r"|seen|found|shown|non-?inferior|significant(?:ly)?|statistically|in|at|for|by|on|as|that"
     r"|(?:achiev|reach|assess|evaluat|analy[sz]|measur|observ|record|compar|calculat|determin"
-    r"|obtain|deriv|collect|associat|examin|defin|unchang|unaffect|maintain|test|us)ed"
+    r"|obtain|deriv|collect|associat|examin|defin|unchang|unaffect|maintain|test|us"
+    r"|perform|adjust)ed|baseline at"
     r"|(?:improv|reduc|increas|decreas|report)ed (?:in|by|from|with|at|significantly)"
     r"|interest|th(?:e|is) (?:study|trial))\b(?!-)|[0-9.]+ ?%(?! (?:reduct|improv|decre))"
     r"|[0-9.]+ ?(?:[(/;,±]|vs|versus|in |of |and )"
 )
 _TO_DO = re.compile(
-    r"to (?:assess|evaluate|compare|determine|measure|estimate|examine) |\(?[1ai]\) "
+    r"to (?:assess|evaluate|compare|determine|measure|estimate|examine|establish) |\(?[1ai]\) "
 )
 _MOST_WORDS = 32
 
@@ -99,7 +102,7 @@ def _in_passing(line: Line, match: re.Match[str]) -> tuple[int, int] | None:
     if link := _NAMES_BEFORE.search(text, max(match.start() - 40, 0), match.start()):
         is_aside = "(" in link[0]
         if not is_aside or text[match.end() : match.end() + 1] in (")", ";", ","):
-            opening = _START.match(text, 0, link.start())
+            opening = _START.match(_ASIDE.sub(lambda x: "_" * len(x[0]), text[: link.start()]))
             start = opening.end() if opening else 0
             is_short = len(text[start : link.start()].split()) <= (7 if is_aside else 12)
             # Between commas lies a remark on the outcome, and not its name.
