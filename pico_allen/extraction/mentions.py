@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pico_allen.extraction.noun_phrases import finished
+from pico_allen.extraction.noun_phrases import finished, started
 from pico_allen.extraction.prose import Line, Prose
 from pico_allen.extraction.sample_size import NUMBER_WORDS
 from pico_allen.extraction.tidying import abbreviations, stems, tidy
@@ -21,7 +21,7 @@ _ASIDE = re.compile(
     r"|[^()\[\]]*(?:\b[nNpP] ?[=<>]|[gG]roup|[aA]rm\b)[^()\[\]]*)[)\]]"
 )
 _SHORT_FORM = re.compile(r" ?[(\[]([a-z]?[A-Z][\w+/-]{1,9})[)\];,]")
-_LIST = re.compile(r"[^;(\[]+(?=;)")
+_LIST = re.compile(r"[(\[]?(?:[^;(\[]|\([^()]*\)|\[[^\[\]]*\])+?(?=;)")
 #: Below this probability, a phrase needs more in its favour than having been marked once.
 SURE = 0.6
 #: An abstract has a few dozen phrases. Comparing each with each must not take minutes on a book.
@@ -45,6 +45,10 @@ class Place(NamedTuple):
     @property
     def lower(self) -> str:
         return self.line.lower[self.start : self.end]
+
+    def meets(self, other: Place) -> bool:
+        """Whether the two have a character in common."""
+        return self.line is other.line and self.start < other.end and other.start < self.end
 
 
 @dataclass(eq=False)
@@ -150,11 +154,9 @@ class Mentions:
     def ranked(self, kind: str, lead: re.Pattern[str] | None = None) -> Iterator[Place]:
         """Likewise, a kind's ranked phrases. Each is as probable as a marked one that it meets."""
         marked = self._places.get(PHRASE_LABELS[kind], ())
-        for line, start, end, vote, *_ in self._tidied(self._ranked.get(kind, ()), lead):
-            met = [
-                x.probability for x in marked if x.line is line and x.start < end and start < x.end
-            ]
-            yield Place(line, start, end, max(met, default=0.0), kind, vote)
+        for place in self._tidied(self._ranked.get(kind, ()), lead):
+            met = [each.probability for each in marked if each.meets(place)]
+            yield Place(*place[:3], max(met, default=0.0), kind, place.probability)
 
     def _tidied(self, places: Iterable[Place], lead: re.Pattern[str] | None) -> Iterator[Place]:
         for line, start, end, probability, _, _ in places:
@@ -162,7 +164,7 @@ class Mentions:
             listed = _LIST.match(line.lower, start, end)
             end = listed.end() if listed else end
             if start < end and not self._by_hand:
-                end = finished(line.lower, end)
+                start, end = started(line.lower, start, end), finished(line.lower, end)
                 # Half of a name that the abstract abbreviates, such as "nervosa (AN)", is no name.
                 for first, last in self._defined.get(line, ()):
                     start = first if first < start < last <= end else start
@@ -171,6 +173,16 @@ class Mentions:
                 span = tidy(line, match.end(), span[1])
             if span:
                 yield Place(line, *span, probability)
+
+    def in_full(self, place: Place) -> Place:
+        """Where the same words stand with their abbreviation spelled out, if they do anywhere."""
+        for word in place.lower.split():
+            if long := self._long_forms.get(" ".join(stems(word))):
+                wanted = place.lower.replace(word, long[1].lower)
+                for line in self._prose.lines:
+                    if (start := line.lower.find(wanted)) >= 0:
+                        return Place(line, start, start + len(wanted), place.probability, "spelled")
+        return place
 
     def is_marked(self, kind: str, place: Place) -> bool:
         """Whether `place` starts in one of the phrases that this kind of fact is chosen from."""

@@ -1,4 +1,4 @@
-"""Finish a phrase that a model broke off inside a noun phrase, as at "duration of sensory"."""
+"""Mend a phrase that a model broke off inside a noun phrase, as at "duration of sensory"."""
 
 from __future__ import annotations
 
@@ -29,6 +29,18 @@ _NO_NOUN = JOINING | word_set(
 _ADDS_NOTHING = word_set("treatment use intervention administration trial study data change")
 _NEXT = re.compile(r" ([a-z]{3,}(?:-[a-z]+)*)(?![\w'/-])")
 _MOST_WORDS = 2
+_UNIT_OF_TIME = re.compile(r"(?:hour|day|week|month|year)s? ")
+_AMOUNT = re.compile(r"\b(?:[0-9][0-9.]*|one|two|three|four|five|six|twelve) $")
+
+
+def started(text: str, start: int, end: int) -> int:
+    """Where a phrase should start that has the tail of a possessive, a quotation or a time."""
+    if text.startswith("'s ", max(start - 1, 0)):
+        return min(start + 2, end)
+    if text[start - 1 : start] in ('"', "“") and any(mark in text[start:end] for mark in '"”'):
+        return start - 1
+    amount = _UNIT_OF_TIME.match(text, start) and _AMOUNT.search(text, max(start - 8, 0), start)
+    return amount.start() if amount else start
 
 
 def finished(text: str, end: int) -> int:

@@ -21,20 +21,33 @@ _NO_OUTCOME = frozenset(
         "quality plasma serum urine saliva blood samples this questionnaire checklist tools date "
         "surgery grade onset item items problems severity length duration absolute relative "
         "reduction odds hazard ratio average frequency prevalence occurrence presence degree "
-        "proportion percentage"
+        "proportion percentage quantitation tolerated visual analog analogue numeric numerical "
+        "rating scale method vas cm mm point self well basally"
     )
 )
+# Two outcomes that differ in no other words are one.
+_IMMATERIAL = _NO_OUTCOME | frozenset(
+    stems(
+        "postoperative post patient patients use consumption utilization dose requirement "
+        "intensity median low used hr hour reported index"
+    )
+)
+_HARMS = re.compile(r"(?:adverse|side)[ -](?:drug )?(?:events?|effects?|reactions?)")
 _DOING = re.compile(
     "(?:achieve|maintain|calculate|report|assess|measure|evaluate|determine) (?!of)"
     "|(?:evaluation|assessment|measurements?|measures|prevention|improvement|consisting) of "
+    "|(?:against|experiencing|monitoring|documentation of|his|her|rarely|favou?rable|excellent) "
 )
-# How something was measured, or in whom.
+# How something was measured, in whom, or before the study.
 _NOT_MEASURED = re.compile(
-    r"(?:patients|subjects) .*|.*(?:graphy|scopy|metry|imaging|magnetic stimulation)"
+    r"(?:patients|subjects|baseline) .*|.*(?:graphy|scopy|metry|imaging|magnetic stimulation)"
+    r"|age|sex|gender|(?:marital|educational) status"
 )
 _LIST = re.compile(", | and | or ")
 #: The ranking's probability from which it vouches for an outcome, and from which it proposes one.
 _BACKED, _PROPOSED = 0.03, 0.1
+#: After this many, one more is named only if the methods list it.
+_FEW = 3
 # Words that agree in this many letters count as one, as "required" and "requirement" do.
 _STEM = 6
 _OF_MEASURING = word_set(
@@ -58,7 +71,9 @@ def outcomes(prose: Prose, mentions: Mentions, primary: str) -> list[Thing]:
         )
         if _is_sure(thing, backing if mentions.are_ranked else None, named, listing):
             scores[thing] = _outcome_score(thing, named, listing) + 4 * backing
-    return list(_distinct(sorted(scores, key=scores.__getitem__, reverse=True)))
+    best = list(_distinct(sorted(scores, key=scores.__getitem__, reverse=True)))
+    is_listed = best[_FEW:] and any(place.line in listing for place in best[_FEW].places)
+    return best[: _FEW + bool(is_listed)]
 
 
 def _is_sure(thing: Thing, backing: float | None, primary: Set[str], listing: Set[Line]) -> bool:
@@ -76,7 +91,8 @@ def _distinct(things: Iterable[Thing]) -> Iterator[Thing]:
     """Less those that say nothing but "incidence" or "score" beyond an earlier one."""
     said: list[set[str]] = []
     for thing in things:
-        words = {word[:_STEM] for word in thing.words - _NO_OUTCOME}
+        words = {word[:_STEM] for word in thing.words - _IMMATERIAL or thing.words - _NO_OUTCOME}
+        words = {"harms"} if _HARMS.search(thing.shown.lower) else words
         if not any(words <= each or each <= words for each in said):
             said.append(words)
             yield thing

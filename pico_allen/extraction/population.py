@@ -17,15 +17,19 @@ _NO_POPULATION = frozenset(
     stems(
         "patients participants subjects individuals persons people pts cases controls users "
         "members respondents volunteers study all these this eligible consecutive total group "
-        "groups population sample cohort our enrolled selected randomized randomised n other"
+        "groups population sample cohort our enrolled selected randomized randomised n other "
+        "met fulfilled inclusion selection criteria gave informed consent"
     )
 )
 # The count has a column of its own: "a total of 40 consecutive adults" is "adults".
 _COUNT = re.compile(
-    r"(?:(?:[^,]{1,40}, (?=[0-9]+ (?:patients|subjects))|included |recruited |records of all ))?"
+    r"(?:[^,]{1,40}, (?:and )?(?=(?:included )?[0-9]+ (?:consecutive|patients|subjects))"
+    r"|.{0,60}\b(?:consent|approval|(?<! in )(?<! of )(?:19|20)[0-9]{2}), "
+    r"|(?:out|patients) of (?=[0-9]))?"
+    r"(?:included |recruited |(?:\w+ )?invited |(?:records|charts) of )?"
     r"(?:(?:total|minimum|sample|cohort|series|group) of )?(?:(?:[0-9][0-9,]*(?: [0-9]{3})*|(?:"
     rf"{any_of(NUMBER_WORDS)})(?:[ -](?:and )?(?:{any_of(NUMBER_WORDS)}))*)"
-    r" (?!to |- |or |and |(?:year|month|week|day)s?\b))?"
+    r" (?!to |- |or |and |(?:year|month|week|day)s?\b(?![- ]case)))?"
     r"(?:(?:all|consecutive|eligible|recruited|these|between|sample comprised) )*"
 )
 _COUNTED = re.compile(
@@ -38,10 +42,18 @@ _RUNS_ON = re.compile(
     r",? (?:of (?:which|whom)|at (?:our|the|a) (?!time|age|risk|end|start)|using "
     r"|between [a-z]+ [12]"
     r"|during the (?:year|period))|(?<! who)(?<! that)(?<! and)(?<! which),? "
-    r"(?:were|are|had|will|receive|started|presented|completed|reported|participated)\b"
-    r"| (?:[Ww]ho|all|through)$|, [0-9]+(?:$| \()"
-    r"| (?:born|infected|treated|performed|using|presenting)$| into the "
+    r"(?:were|was|are|had|will|can|came|receive|started|presented|completed|reported"
+    r"|participated|met|agreed)\b"
+    r"|,? (?:who|all|through)$| to complete | the primary | than in "
+    r"| whose \w+$|,? enrolled (?:in|into|onto) | (?:who|and) (?:applied to|fulfilled|met) "
+    r"|, [0-9]+(?:$| \()"
+    r"| (?:born|infected|treated|performed|using|presenting|received)$| into the "
     r"| (?:admitted |referred |presenting |treated )?(?:to|in|at) our\b"
+)
+_SOMEONE = re.compile(rf"\b(?:{any_of(PEOPLE)}|staff|employees)\b(?!')")
+_NO_CONDITION = re.compile(
+    r"^(?:assessed|measured|evaluated) |[0-9],[0-9]{3}|^[0-9 .-]+ years$"
+    r"|\b(?:hospital|clinic|cent(?:er|re)|university|department|(?:19|20)[0-9]{2})\b(?!-)"
 )
 
 
@@ -49,12 +61,20 @@ def populations(prose: Prose, mentions: Mentions, size: Fact | None) -> list[Thi
     """The best phrase or, failing one, the people whom the sample `size` counts."""
     things = _telling(mentions.things(map(_shortened, mentions.places("P", _COUNT))))
     things = things or _telling(mentions.things(_counted(prose, size)))
+    for thing in things:
+        thing.shown = mentions.in_full(thing.shown)
     ranked = sorted(things, key=lambda thing: -_population_score(thing, things))
     return ranked[:1] + [thing for thing in ranked[1:] if _completes(thing, ranked[0])]
 
 
 def _telling(things: list[Thing]) -> list[Thing]:
-    return [thing for thing in things if thing.says_more_than(_NO_POPULATION)]
+    """A condition may stand for those who have it, but a clause, a number or a place may not."""
+    return [
+        thing
+        for thing in things
+        if thing.says_more_than(_NO_POPULATION)
+        and (_SOMEONE.search(thing.shown.lower) or not _NO_CONDITION.search(thing.shown.lower))
+    ]
 
 
 def _completes(thing: Thing, first: Thing) -> bool:
@@ -78,7 +98,7 @@ def _shortened(place: Place) -> Place:
     line, start, end, *_ = place
     runs_on = _RUNS_ON.search(line.lower, start + 1, end)
     span = runs_on and tidy(line, start, runs_on.start())
-    return place._replace(end=span[1]) if span else place
+    return _shortened(place._replace(end=span[1])) if span else place
 
 
 def _population_score(thing: Thing, things: Sequence[Thing]) -> float:

@@ -10,10 +10,13 @@ from pico_allen.extraction.arms import Arm
 from pico_allen.extraction.mentions import SURE, Thing
 from pico_allen.extraction.prose import Cue, Line, Prose
 from pico_allen.extraction.word_lists import word_set
+from pico_allen.record.facts import COMPARATOR, INTERVENTION
 
 _NEVER_GIVEN = {treatments.CONTROL, ("placebo",), ("sham",), ("healthy", "control")}
 # Words by which a comparator may differ from an intervention that has all its other words.
 _CONTRASTS = treatments.CONTROL_WORDS | word_set("without non alone only plus combination combined")
+_NOTHING = word_set("placebo sham saline vehicle no without alone")
+_COMBINED = re.compile(r"\+| (?:and|with|plus) ")
 _OF_TREATING = Cue(
     "treat|therap|interven|drug|surg|administ|effic|effect|receiv|underw|train|program|dose|inject",
     r"\b(?:treat|interven|drug|surg|administ|effic|effect|receiv|underw|train|program|dose|inject)"
@@ -47,6 +50,7 @@ def sides(
         if not (is_firm or (given and treats and as_given[given[0]] >= 2 * _FIRST)):
             return {}, {}
         given[1:] = filter(_is_firm, given[1:])
+        controls = [x for x in controls if _is_firm(x) or not _CONTRASTS.isdisjoint(x.words)]
     return {x: as_given[x] for x in given}, {x: as_control[x] for x in controls}
 
 
@@ -92,9 +96,17 @@ def _divide(
 
 
 def _differ(control: Thing, given: Thing) -> bool:
-    """Tea is no comparator of green tea, but may be of tea plus milk, as no tea is of tea."""
-    return (
-        not control.repeats(given)
-        or not _CONTRASTS.isdisjoint(control.words ^ given.words)
-        or any(mark in given.text for mark in ("+", " and ", " with "))
-    )
+    """
+    Tea is no comparator of green tea, but may be of tea plus milk, as no tea is of tea. Rest plus
+    tea is no comparator of tea, but the arm that was given it.
+    """
+    ours, theirs = (len(_COMBINED.findall(each.shown.lower)) for each in (control, given))
+    if control.words > given.words and ours > theirs:
+        return not _NOTHING.isdisjoint(control.words - given.words)
+    if not _CONTRASTS.isdisjoint(control.words ^ given.words):
+        return True
+    if control.repeats(given):
+        is_the_addition = control.votes(INTERVENTION) > control.votes(COMPARATOR)
+        is_negated = not _NOTHING.isdisjoint(control.words & given.words)
+        return theirs > ours and not (is_the_addition or is_negated)
+    return not control.shown.meets(given.shown)

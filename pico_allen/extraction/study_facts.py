@@ -22,7 +22,8 @@ from pico_allen.record.facts import COMPARATOR, DESIGN, Fact
 _TRIALS = names.RANDOMISED | {names.PROTOCOL}
 _NOTHING_GIVEN = {names.CASE_CONTROL, names.CROSS_SECTIONAL, names.DIAGNOSTIC, names.QUALITATIVE}
 _MAY_OBSERVE = {names.COHORT, names.OBSERVATIONAL, None}
-_COMPARES_NOTHING = {names.CASE_REPORT, names.REVIEW}
+# These compare nothing, and set out to measure nothing.
+_NO_STUDY = {names.CASE_REPORT, names.REVIEW}
 _ONE_GROUP = {names.CASE_REPORT, names.CASE_SERIES}
 
 
@@ -49,7 +50,7 @@ class StudyFacts(FactAnnotator):
             yield from cells.population(size)
             yield from _treatments(cells, arms, design, judge)
             measured = cells.outcomes(outcome)
-            yield from (x for x in measured if design != names.REVIEW or x.origin == "user")
+            yield from (x for x in measured if design not in _NO_STUDY or x.origin == "user")
             yield from cells.others()
         if design not in _ONE_GROUP:
             yield from (arm.fact() for arm in arms)
@@ -66,5 +67,5 @@ def _treatments(
     least = 0.9 if design in _NOTHING_GIVEN else 0.3 if design in _MAY_OBSERVE else 0.0
     is_given = not least or judge.intervenes >= least
     for fact in cells.treatments(arms, design in _TRIALS, is_given, design == names.NON_RANDOMISED):
-        if fact.kind != COMPARATOR or design not in _COMPARES_NOTHING or fact.origin == "user":
+        if fact.kind != COMPARATOR or design not in _NO_STUDY or fact.origin == "user":
             yield fact

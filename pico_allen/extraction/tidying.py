@@ -21,6 +21,7 @@ _OPENING = re.compile(
     rf"(?:[\s,;:.\-/)\]\"“”']+(?![0-9])|\s+|{any_of(_EDGES - {'after', 'before'})} )*"
 )
 _LOOSE = ' ,;:.-/(["“”'
+_QUOTES = '"“”'
 _BRACKET = re.compile(r"[()\[\]]")
 _DEFINITION = re.compile(r"[(\[](\w[\w+/-]{1,11})[)\];,]")
 #: A bracket that closes within this many characters is completed, and any other is cut off.
@@ -44,6 +45,12 @@ def tidy(line: Line, start: int, end: int) -> tuple[int, int] | None:
         last = text[start:end].rpartition(" ")[2]
         if last in _EDGES:
             end -= len(last)
+        # A quotation mark that was trimmed goes back if its partner is inside.
+        if sum(map(text[start:end].count, _QUOTES)) % 2:
+            if start > before[0] and text[start - 1] in _QUOTES:
+                start -= 1
+            elif end < before[1] and text[end] in _QUOTES:
+                end += 1
         start, end = _balanced(text, start, end)
         if start >= end:
             return None

@@ -38,9 +38,10 @@ _VAGUE = frozenset(
         "intervention treatment therapy experimental study group arm active test two both other "
         "same program programme drug dose trial first second third each training three four one "
         "effect efficacy safety use different baseline those not without alone more less after "
-        f"mg kg ml day week month daily once twice receive received {' '.join(PEOPLE)}"
+        "b c d x ii iii intravenously orally every continued loading minutes m2 "
+        f"g mg kg ml μg µg day week month daily once twice receive received {' '.join(PEOPLE)}"
     )
-) - {"control"}
+) - {"control"} | {"a"}
 _NO_NAME = word_set(
     "after before during among within into over under compared when while via using followed "
     "receive received receiving group groups arm arms randomised randomized randomly n will did "
@@ -61,11 +62,17 @@ _OF_COMPARING = word_set(
     "assigned allocated effect effects efficacy effectiveness impact received"
 )
 _LEAD = re.compile(
-    r"(?:(?:effects?|efficacy|use|administration|addition|ingestion|those) of|treatment with"
+    r"(?:(?:effects?|efficacy|use|administration|addition|ingestion|supplementation|those) of"
+    r"|treatment with|combination with|[a-z]+ed (?:with|an?|the)|.* either"
+    r"|(?:(?:other|control|study|one) )?group(?: \w{1,3})?(?: patients)?"
+    r" (?:with|[a-z]+ed|underwent|was given)(?: an?)?|other group|dose of"
     r"|receiv\w+|consumed|only|adding|group \w{1,3}[:,-]) "
 )
-_TRAILING = re.compile(r"(?: (?:groups?|arms?)|[ -](?:treated|controlled))+$")
-_TRAILERS = ("group", "groups", "arm", "arms", "treated", "controlled")
+_TRAILING = re.compile(
+    r"(?: (?:groups?|arms?|(?:for|over|every) [0-9]+)|[ -](?:treated|controlled))+$"
+    r"|(?: group)? (?:received|responded|was|were|through week|on(?= intra| post| the))\b"
+    r"(?![^(]*\))"
+)
 _OPPOSED = re.compile(r" (?:versus|vs\.?|compared (?:with|to)) ")
 _BETWEEN = re.compile(rf"(?<![0-9])(?:,? (?:and|or) |, )|{_OPPOSED.pattern}")
 _UNITS = r" ?-?(?:[mµμn]?g|mcg|mmol|ml|iu|u|%|gy)(?![a-z])(?:/[a-z0-9]+)*"
@@ -79,8 +86,13 @@ _DOSE_AFTER = re.compile(
     rf" (?:at )?{_AMOUNT}(?: (?:once|twice|per|a|daily|day|weekly|bid|tid|orally)\b)*"
 )
 _EITHER = re.compile(rf"(?<![0-9])(?<!with),? (?:and/)?or (?![^(]*\))|{_OPPOSED.pattern}")
+_BOTH = re.compile(r"(?<![0-9])(?:,? and |, )(?![^(]*\))")
+# Where an abstract has none of these, "A and B" is more often two arms than one.
+_OF_COMBINING = word_set(
+    "alone combination combinations combined combining plus adding added adjunct adjunctive"
+)
 _STARTED = re.compile(r"(?:[\w.%]+[-/])+$")
-_UNFINISHED = re.compile(r"(?:[-/](?!controlled|treated|based|induced|related)\w+)+")
+_UNFINISHED = re.compile(r"(?:[-/](?!controlled|treated|based|induced|related)\w+|\.[0-9]+)+")
 _NUMBER_BEFORE = re.compile(r"[0-9][0-9.,]* $")
 _COMBINED = re.compile(r" ?\+ ?| (?:plus|with|and|combined with|in combination with) ")
 
@@ -95,17 +107,18 @@ def candidates(prose: Prose, mentions: Mentions, arms: Sequence[Arm]) -> list[Th
     of_arms = [Place(arm.size.line, arm.start, arm.end, 0.0, "arm") for arm in arms]
     if mentions.are_ranked:
         ranked = (x for kind in (INTERVENTION, COMPARATOR) for x in mentions.ranked(kind, _LEAD))
-        places = [
-            part for place in (*ranked, *marked) for part in _choices(_whole(place))
-        ] + of_arms
+        places = [part for place in (*ranked, *marked) for part in _choices(_whole(place))]
+        places = [*_unlisted(places, prose, mentions), *of_arms]
     else:
         places = [place for place in marked if not _OPPOSED.search(place.lower)]
         places += [*_guesses(marked), *of_arms]
         places += (place for line in (prose.title, *prose.own) for place in _by_rule(line))
     distinct: dict[tuple[Line, int, int, float], Place] = {}
     for place in places:
-        if place.lower.endswith(_TRAILERS) and (trailing := _TRAILING.search(place.lower)):
-            place = place._replace(end=place.start + trailing.start())
+        if " " in place.lower or "-" in place.lower:
+            trailing = _TRAILING.search(place.lower)
+            if span := trailing and tidy(place.line, place.start, place.start + trailing.start()):
+                place = place._replace(start=span[0], end=span[1])
         distinct.setdefault((*place[:3], place.vote), place)
     return [thing for thing in mentions.things(distinct.values()) if _names_something(thing)]
 
@@ -125,10 +138,29 @@ def _whole(place: Place) -> Place:
 def _choices(place: Place) -> Iterator[Place]:
     """The arms in "A or B", which share its vote."""
     words = place.lower
-    if not ("or " in words or " v" in words or " compared" in words):
+    if "or " in words or " v" in words or " compared" in words:
+        yield from _parts(place, _EITHER)
+    else:
         yield place
-        return
-    cuts = _EITHER.finditer(place.line.lower, place.start, place.end)
+
+
+def _unlisted(places: Sequence[Place], prose: Prose, mentions: Mentions) -> Iterator[Place]:
+    """Likewise for "A and B", where one of them is also named alone and they are not combined."""
+    named = {mentions.spelled_out(stems(place.lower)) for place in places}
+    may_combine = any(not _OF_COMBINING.isdisjoint(x.tokens) for x in (prose.title, *prose.own))
+    sides = _OPPOSED.split(prose.title.lower)
+    for place in places:
+        parts = list(_parts(place, _BOTH)) if " and " in place.lower or ", " in place.lower else []
+        is_list = parts[1:] and any(mentions.spelled_out(stems(x.lower)) in named for x in parts)
+        if is_list and may_combine:
+            # The title may still set them against each other.
+            found = [[part.lower.split()[0] in side for side in sides] for part in parts]
+            is_list = all(sum(each) == 1 for each in found) and found[0] != found[1]
+        yield from parts if is_list else [place]
+
+
+def _parts(place: Place, separator: re.Pattern[str]) -> Iterator[Place]:
+    cuts = separator.finditer(place.line.lower, place.start, place.end)
     edges = [place.start, *(edge for each in cuts for edge in each.span()), place.end]
     for first, last in zip(edges[::2], edges[1::2], strict=True):
         if span := tidy(place.line, first, last):
@@ -152,7 +184,7 @@ def _with_unit(place: Place) -> Place:
 
 def _names_something(thing: Thing) -> bool:
     telling = [word for word in thing.key if word not in _VAGUE and not word[0].isdigit()]
-    return bool(telling) and len(thing.text) > 1
+    return bool(telling) and thing.key[0] != "baseline" and len(thing.text) > 1
 
 
 def _tidied(place: Place, start: int, end: int, way: str) -> Iterator[Place]:

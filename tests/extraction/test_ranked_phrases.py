@@ -12,9 +12,9 @@ TEXT = (
 PLAIN = TEXT.replace("{O:", "").replace("}", "")
 
 
-def ranked(*items):
+def ranked(*items, plain=PLAIN):
     return [
-        {"label": label, "start": (at := PLAIN.index(text)), "end": at + len(text), "text": text}
+        {"label": label, "start": (at := plain.index(text)), "end": at + len(text), "text": text}
         | {"probability": probability, "field": "abstract"}
         for label, text, probability in items
     ]
@@ -46,6 +46,52 @@ ARMS = ranked(("intervention", "ginger extract", 0.8), ("comparator", "vitamin p
 def test_arms_are_whole_and_apart(cell, items, expected):
     cells = (cell(k, TEXT, ranked_phrases=ranked(*items)) for k in ("intervention", "comparator"))
     assert tuple(cells) == expected
+
+
+@pytest.mark.parametrize(
+    ("arms", "given", "control", "expected"),
+    [
+        ("zinc and iron", "zinc and iron", "iron", ("zinc", "iron")),
+        ("zinc and iron, or iron alone", "zinc and iron", "iron", ("zinc and iron", "iron")),
+        ("rest plus zinc", "zinc", "rest plus zinc", ("zinc", "")),
+        ("zinc or zinc plus placebo", "zinc", "zinc plus placebo", ("zinc", "zinc plus placebo")),
+        ("zinc; group B received iron", "zinc", "group B received iron", ("zinc", "iron")),
+        ("zinc; a rest group received tea", "zinc", "rest group received tea", ("zinc", "rest")),
+        ("zinc or group B", "zinc", "group B", ("zinc", "")),
+        ("zinc daily for 12 weeks", "zinc daily for 12", "weeks", ("zinc daily", "")),
+        ('the "2-in-1" block or tea', '2-in-1" block', "tea", ('"2-in-1" block', "tea")),
+        ("6 months rest or tea", "months rest", "tea", ("6 months rest", "tea")),
+    ],
+)
+def test_each_side_is_one_arm(cell, arms, given, control, expected):
+    text = f"Adults were randomly assigned to {arms}."
+    items = ranked(("intervention", given, 0.9), ("comparator", control, 0.9), plain=text)
+    cells = (cell(kind, text, ranked_phrases=items) for kind in ("intervention", "comparator"))
+    assert tuple(cells) == expected
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "expected"),
+    [
+        ("population", "After {P:informed consent, 34 obese adults} took part.", "obese adults"),
+        ("population", "We saw {P:women with gout, all were over 50}.", "women with gout"),
+        ("population", "We saw {P:patients who met inclusion criteria}.", ""),
+        ("population", "We worked at {P:a children's hospital}.", ""),
+        ("population", "We saw {P:(obese boys; n = 59)}.", "obese boys"),
+        (
+            "population",
+            "Few men with renal colic (RC) rest. We saw {P:men with RC}.",
+            "men with renal colic",
+        ),
+        ("outcome", "We noted {O:side effects} and {O:adverse reactions}.", "side effects"),
+        ("outcome", "We noted {O:morphine use} and {O:total morphine dose}.", "morphine use"),
+        ("outcome", "We used a {O:10-cm visual analog scale} and noted {O:sex}.", ""),
+        ("outcome", "We noted the town'{O:s injury rate}.", "injury rate"),
+        ("outcome", "We report a case of gout. {O:His fever} fell.", ""),
+    ],
+)
+def test_a_cell_has_nothing_to_trim(cell, kind, text, expected):
+    assert cell(kind, text) == expected
 
 
 def test_an_outcome_is_named_once_and_no_method_is_one(cell):
