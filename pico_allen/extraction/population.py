@@ -98,7 +98,7 @@ def _shortened(place: Place) -> Place:
     line, start, end, *_ = place
     runs_on = _RUNS_ON.search(line.lower, start + 1, end)
     span = runs_on and tidy(line, start, runs_on.start())
-    return _shortened(place._replace(end=span[1])) if span else place
+    return _shortened(Place(line, *span, *place[3:])) if span and span[1] < end else place
 
 
 def _population_score(thing: Thing, things: Sequence[Thing]) -> float:

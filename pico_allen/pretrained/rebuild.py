@@ -23,7 +23,12 @@ from pico_allen.streams import open_text
 _TRIAL = re.compile("andomi[sz]ed|andomly (?:assigned|allocated|divided)|placebo")
 # Training has more abstracts that lack their conclusions or their opening than real life has.
 # These log odds, chosen on dev, make up for some of that.
-_ADDITIONS: dict[str, dict[tuple[str, str], float]] = {}
+_ADDITIONS = {
+    "roles": {
+        ("decoder.feedforward.output.bias", "CONCLUSIONS"): 0.45,
+        ("decoder.transitions.start", "RESULTS"): -1.5,
+    }
+}
 
 
 def main() -> None:

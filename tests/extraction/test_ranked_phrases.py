@@ -77,6 +77,7 @@ def test_each_side_is_one_arm(cell, arms, given, control, expected):
         ("population", "We saw {P:women with gout, all were over 50}.", "women with gout"),
         ("population", "We saw {P:patients who met inclusion criteria}.", ""),
         ("population", "We worked at {P:a children's hospital}.", ""),
+        ("population", "We saw {P:obese men (most were old)}.", "obese men (most were old)"),
         ("population", "We saw {P:(obese boys; n = 59)}.", "obese boys"),
         (
             "population",
