@@ -1,7 +1,7 @@
 """
 `label` and `predict roles` in this checkout against another, such as the last release's.
 
-The two take turns on one thread, and their CPU times are compared, so a busy machine serves.
+The two take turns on one thread, and their least CPU times are compared, so a busy machine serves.
 """
 
 import argparse
@@ -44,6 +44,7 @@ def main() -> None:
     parser.add_argument("--export", type=Path, default=EXPORT)
     parser.add_argument("--copies", type=int, default=10, help="the size of the large job")
     parser.add_argument("--jobs", nargs="+", choices=names, default=names)
+    parser.add_argument("--rounds", type=int, default=3, help="how many turns each takes")
     parser.add_argument("--smoke", action="store_true", help="a few records, to see that it runs")
     args = parser.parse_args()
 
@@ -59,9 +60,11 @@ def main() -> None:
             "large": ("label", many, "--output-file", "out.jsonl", "--workers", 1),
         }
         for job in args.jobs:
-            (before, old_peak), (now, peak) = (
-                measure(each, folder, *jobs[job]) for each in (args.checkout.resolve(), HERE)
-            )
+            rounds = [
+                [measure(each, folder, *jobs[job]) for each in (args.checkout.resolve(), HERE)]
+                for _ in range(1 if args.smoke else args.rounds)
+            ]
+            (before, old_peak), (now, peak) = map(min, zip(*rounds, strict=True))
             print(
                 f"{job:9}{before:7.1f} s and {old_peak:.0f} MB there, {now:.1f} s and "
                 f"{peak:.0f} MB here: {before / now:.2f}x as fast",

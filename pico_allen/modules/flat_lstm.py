@@ -7,7 +7,6 @@ weights once. Both directions then step together, on few enough sequences to sta
 
 import numpy
 import torch
-from torch.nn import functional
 
 _SEQUENCES_A_CHUNK = 128
 
@@ -32,7 +31,7 @@ def flat_lstm_states(
     vectors : `torch.Tensor`
         Shape: (num_vectors, input_size).
     rows : `torch.Tensor`
-        Shape: (total_steps, num_terms). Each step's input is the sum of these rows of `vectors`.
+        Shape: (total_steps,). The row of `vectors` that is each step's input.
     lengths : `numpy.ndarray`
         The steps of each sequence, from the longest to the shortest.
     """
@@ -43,7 +42,7 @@ def flat_lstm_states(
     recurrent = torch.empty(2, size, 4 * size)
     for layer, table, weights in zip(layers, tables, recurrent, strict=True):
         of_input, of_state, bias, other_bias = layer.parameters()
-        torch.addmm((bias + other_bias) / rows.size(1), vectors, of_input.T, out=table)
+        torch.addmm(bias + other_bias, vectors, of_input.T, out=table)
         table[:, 2 * size : 3 * size] *= 2
         torch.mul(of_state.T, scale, out=weights)
 
@@ -64,31 +63,28 @@ def _run(
     lengths: numpy.ndarray,
     out: torch.Tensor,
 ) -> None:
-    count, size, (_, terms) = len(lengths), recurrent.size(1), rows.shape
+    count, size = len(lengths), recurrent.size(1)
+    going = (lengths > numpy.arange(lengths[0])[:, None]).sum(axis=1)
     owners = numpy.arange(count).repeat(lengths)
     ahead = numpy.arange(len(rows)) - (lengths.cumsum() - lengths)[owners]
-    # Where each step of each direction lies in (longest, 2, count). Shape: (total_steps, 2)
+    # Steps are stored by time, then direction, then sequence. Shape: (total_steps, 2)
     times = numpy.stack([ahead, lengths[owners] - 1 - ahead], axis=1)
-    places = torch.from_numpy((2 * times + [0, 1]) * count + owners[:, None]).flatten()
-    bags = rows.new_zeros(lengths[0], 2, count, terms)
-    bags.view(-1, terms)[places] = rows.repeat_interleave(2, dim=0)
-    bags[:, 1] += tables.size(1)
+    places = 2 * (going.cumsum() - going)[times] + going[times] * [0, 1] + owners[:, None]
+    stored = torch.from_numpy(places.ravel())
+    both = torch.stack([rows, rows + tables.size(1)], dim=1).flatten()
+    inputs = torch.empty_like(both).index_copy_(0, stored, both)
 
-    table, states = tables.flatten(0, 1), torch.empty(lengths[0], 2, count, size)
+    table, states = tables.flatten(0, 1), torch.empty(len(inputs), size)
     state, cell = torch.zeros(2, 2, count, size)
-    going = (lengths > numpy.arange(lengths[0])[:, None]).sum(axis=1).tolist()
-    for bag, target, left in zip(bags, states, going, strict=True):
-        if left < count:
-            bag, target, state, cell = (
-                bag[:, :left],
-                target[:, :left],
-                state[:, :left],
-                cell[:, :left],
-            )
-        gates = functional.embedding_bag(bag.reshape(-1, terms), table, mode="sum").view(
-            2, left, -1
-        )
-        write, keep, new, show = gates.baddbmm_(state, recurrent).sigmoid_().chunk(4, dim=2)
+    room, width, sizes = torch.empty(2 * count, 4 * size), 0, (2 * going).tolist()
+    for now, target, left in zip(inputs.split(sizes), states.split(sizes), sizes, strict=True):
+        if left != width:
+            width, flat = left, room[:left]
+            state, cell = state[:, : left // 2], cell[:, : left // 2].contiguous()
+            gates = flat.view(2, -1, 4 * size)
+            write, keep, new, show = gates.chunk(4, dim=2)
+        torch.index_select(table, 0, now, out=flat)
+        gates.baddbmm_(state, recurrent).sigmoid_()
         cell.mul_(keep).sub_(write).addcmul_(write, new, value=2)
-        state = target.copy_(cell).tanh_().mul_(show)
-    torch.index_select(states.view(-1, size), 0, places, out=out.view(-1, size))
+        state = torch.tanh(cell, out=target.view_as(cell)).mul_(show)
+    torch.index_select(states, 0, stored, out=out.view(-1, size))

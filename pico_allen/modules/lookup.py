@@ -48,10 +48,11 @@ def states_by_lookup(
     masks = [group["mask"] for group in groups]
     real = torch.cat([each.masked_select(mask) for each, mask in zip(ids, masks, strict=True)])
     distinct, rows = real.unique(return_inverse=True)
-    vectors, rows = table(distinct), rows.unsqueeze(1)
+    vectors = table(distinct)
     if clues:
-        vectors = torch.block_diag(vectors, CLUE_TABLE)
-        rows = torch.column_stack([rows, clues.kinds + len(distinct)])
+        pairs, rows = (rows * len(CLUE_TABLE) + clues.kinds).unique(return_inverse=True)
+        words, kinds = pairs // len(CLUE_TABLE), pairs % len(CLUE_TABLE)
+        vectors = torch.cat([vectors[words], CLUE_TABLE[kinds]], dim=1)
     return encoder.flat_states(vectors, rows, torch.cat([x.sum(dim=1) for x in masks]).numpy())
 
 

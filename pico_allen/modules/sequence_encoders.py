@@ -100,7 +100,7 @@ class BiLstm(BidirectionalRnn):
     ) -> torch.Tensor:
         """The states without padding. `flat_lstm_states` explains the arguments."""
         states = flat_lstm_states((self.forward_layer, self.backward_layer), vectors, rows, lengths)
-        return torch.cat([states, vectors[rows].sum(dim=1)], dim=1) if self._skip else states
+        return torch.cat([states, vectors[rows]], dim=1) if self._skip else states
 
     @overrides
     def _run_in_bands(self, inputs: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
@@ -111,7 +111,7 @@ class BiLstm(BidirectionalRnn):
         states = flat_lstm_states(
             (self.forward_layer, self.backward_layer),
             inputs.flatten(0, 1).index_select(0, places),
-            torch.arange(len(places)).unsqueeze(1),
+            torch.arange(len(places)),
             lengths.numpy(),
         )
         padded = states.new_zeros(mask.numel(), states.size(1)).index_copy_(0, places, states)
