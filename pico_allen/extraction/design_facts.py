@@ -64,6 +64,12 @@ _RECORDS_REVIEWED = Cue(
     r"|\b(?:charts|records|notes|files)\b[^|]{0,160} were (?:\w+ly )?reviewed",
 )
 _CHANCE = Cue("random|rct|blind", r"random|\brct\b|double blind")
+# To call such a trial non-randomised might get it excluded.
+_MAY_BE_RANDOMISED = Cue(
+    "blind|placebo|random",
+    r"\b(?:double|triple) blind|\bplacebo\b"
+    r"|(?<!non )(?<!not )\brandom(?!ly (?:select|chosen|sampl)| sampl| effect)",
+)
 _ANIMALS = word_set(
     "animal animals rat rats mouse mice murine rodent rodents rabbit rabbits dog dogs canine cat "
     "cats feline pig pigs piglets porcine swine sheep ovine lambs goats cows calves cattle bovine "
@@ -135,9 +141,13 @@ def _inferred(
         return Fact(DESIGN, design)
     if family in (OTHER, names.NON_RANDOMISED) and _RECORDS_REVIEWED.search(text):
         return Fact(DESIGN, names.COHORT)
+    if family == names.NON_RANDOMISED and text.count(" will ") > 3:
+        return Fact(DESIGN, names.PROTOCOL)
     chance = families[family]
     if chance < _SURE_FAMILY:
         return None
+    if family == names.NON_RANDOMISED and _MAY_BE_RANDOMISED.search(text):
+        family, chance = names.CONTROLLED_TRIAL, chance + families[names.RANDOMISED_TRIAL]
     if family == OTHER:
         if all(PEOPLE.isdisjoint(line.tokens) for line in (prose.title, *prose.own)):
             return None

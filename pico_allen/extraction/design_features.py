@@ -24,6 +24,7 @@ KINDS = (
 )
 _FAMILY_OF = {name: name for name in FAMILIES} | dict.fromkeys(names.RANDOMISED, FAMILIES[0])
 _FAMILY_OF |= {names.META_ANALYSIS: names.SYSTEMATIC_REVIEW, names.CASE_SERIES: names.CASE_REPORT}
+_FAMILY_OF[names.CONTROLLED_TRIAL] = names.NON_RANDOMISED
 
 
 def family_of(design: str | None) -> str:

@@ -17,6 +17,8 @@ RANDOMISED_TRIAL = "Randomised trial"
 CLUSTER_TRIAL = "Cluster-randomised trial"
 CROSSOVER_TRIAL = "Randomised crossover trial"
 NON_RANDOMISED = "Non-randomised study of an intervention"
+#: A trial that may well be randomised, though its abstract does not say so.
+CONTROLLED_TRIAL = "Controlled trial"
 PROTOCOL = "Protocol"
 META_ANALYSIS = "Meta-analysis"
 SYSTEMATIC_REVIEW = "Systematic review"
@@ -53,6 +55,8 @@ _PROTOCOL = Cue(
     r"|\b(?:this|the present) protocol describes an? (?:\w+ )?(?:trial|study)"
     r"|\bwe will (?:recruit|enroll?|randomi[sz]e|search|conduct)\b",
 )
+# The labels under which CENTRAL gives a trial registry's entry.
+_REGISTRY_LABELS = ("intervention:", "condition:", "primary outcome:", "inclusion criteria:")
 _META_ANALYSIS = Cue("meta", r"\bmeta ?analy(?:sis|tic|[sz]ed)\b")
 _SYSTEMATIC = Cue(
     "systematic", r"\bsystematic(?: literature)? (?:review|overview)\b|\bsystematically review"
@@ -145,8 +149,9 @@ _OBSERVATIONAL = {
         r"|\bdesign: qualitative\b",
     ),
     CASE_SERIES: Cue(
-        "case series|report of",
-        r"\bcase series\b|\breport of (?:two|three|four|five|[2-9]) cases\b",
+        "series| cases",
+        r"\bcase series\b|: a series of \w+ (?:patients|cases)\b"
+        r"|\b(?:report of|we report) (?:two|three|four|five|six|seven|eight|nine|[2-9]) cases\b",
     ),
     CASE_REPORT: Cue(
         "case|year old|month old",
@@ -182,7 +187,8 @@ def stated_design(title: str, own: str, abstract: str) -> str | None:
     """`study_design` of a `plain` title, own sentences and abstract, with " | " between them."""
     both = f"{title} | {own}"
 
-    if _PROTOCOL_TITLE.search(title) or _PROTOCOL.search(own):
+    is_entry = all(label in abstract for label in _REGISTRY_LABELS) and "results:" not in abstract
+    if is_entry or _PROTOCOL_TITLE.search(title) or _PROTOCOL.search(own):
         return PROTOCOL
     if _META_ANALYSIS.search(title):
         return META_ANALYSIS

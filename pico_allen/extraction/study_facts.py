@@ -19,7 +19,7 @@ from pico_allen.record.annotator import FactAnnotator
 from pico_allen.record.document import Document
 from pico_allen.record.facts import COMPARATOR, DESIGN, Fact
 
-_TRIALS = names.RANDOMISED | {names.PROTOCOL}
+_TRIALS = names.RANDOMISED | {names.CONTROLLED_TRIAL, names.PROTOCOL}
 _NOTHING_GIVEN = {names.CASE_CONTROL, names.CROSS_SECTIONAL, names.DIAGNOSTIC, names.QUALITATIVE}
 _MAY_OBSERVE = {names.COHORT, names.OBSERVATIONAL, None}
 # These compare nothing, and set out to measure nothing.
@@ -49,8 +49,8 @@ class StudyFacts(FactAnnotator):
             cells = PhraseCells(prose, phrases)
             yield from cells.population(size)
             yield from _treatments(cells, arms, design, judge)
-            measured = cells.outcomes(outcome)
-            yield from (x for x in measured if design not in _NO_STUDY or x.origin == "user")
+            if design not in _NO_STUDY or phrases.origin == "user":
+                yield from cells.outcomes(outcome)
             yield from cells.others()
         if design not in _ONE_GROUP:
             yield from (arm.fact() for arm in arms)

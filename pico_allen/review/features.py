@@ -25,7 +25,7 @@ PARTS = ("text", "title", "methods", "phrases")
 TRAITS = ("abstract", "randomised", "secondary", "anecdote", "sample", "methods", "results")
 
 _TRAITS_OF_DESIGNS = {
-    "randomised": re.compile("(?<!non-)randomi[sz]ed", re.I),
+    "randomised": re.compile("(?<!non-)randomi[sz]ed|^controlled trial", re.I),
     "secondary": re.compile("review|meta-analysis|protocol", re.I),
     "anecdote": re.compile("case report|animal|vitro", re.I),
 }

@@ -318,3 +318,17 @@ def test_any_text_gives_whole_cells_that_lie_within_it(study, parts):
         assert fact.kind == "design" or 0 <= fact.start < fact.end <= len(document.abstract)
     # Facts that seemed not to come from the phrases would be taken for a person's edit.
     assert not Document.from_json(document.to_json()).is_corrected
+
+
+@pytest.mark.parametrize(
+    ("method", "expected"),
+    [
+        ("In an open study, 40 patients received 10 mg of the drug", "Non-randomised"),
+        ("In a study with a placebo, 40 patients received 10 mg of the drug", "Controlled trial"),
+    ],
+)
+def test_a_trial_that_may_be_randomised_is_not_called_non_randomised(cell, method, expected):
+    text = f"{method} daily for 12 weeks. Treatment improved pain scores and was well tolerated."
+    assert cell("design", text, title="Efficacy of a drug in patients with gout").startswith(
+        expected
+    )

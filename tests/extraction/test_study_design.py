@@ -24,6 +24,12 @@ from pico_allen.extraction.study_design import study_design
         ("Tea", "We did a cross-sectional postal survey.", "Cross-sectional study"),
         ("Why people drink tea: a qualitative study", "", "Qualitative study"),
         ("Tea", "We report a 54-year-old man with gout.", "Case report"),
+        ("Tea", "We report three cases of gout.", "Case series"),
+        (
+            "Tea for gout",
+            "INTERVENTION: Tea. CONDITION: Gout. PRIMARY OUTCOME: Pain. INCLUSION CRITERIA: Men.",
+            "Protocol",
+        ),
         ("Tea", "Forty rats were randomised to tea or water.", "Animal study"),
         (
             "Tea",
