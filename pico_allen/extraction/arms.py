@@ -82,6 +82,7 @@ _LIST_MARK = re.compile(
     r"\(?(?:[0-9a-e]|i{1,3})\) |i\.?e\.?,? |[0-9]--|group \w{1,3}[,:] (?=.)"
     r"|(?:second|other)(?: one)? - |(?:least |≥ ?)(?:one|1) dose of "
 )
+_NUMBERED = re.compile(r", (?:and |or )?\(?[2-9]\) ")
 _EACH = re.compile(
     rf"(?: {_PEOPLE})?\)? (?:each\b|(?:in |to )?(?:each|per) (?:\w+ )?(?:group|arm))|/group"
 )
@@ -161,6 +162,8 @@ def _all_named(line: Line, counts: list[Count], read: _Reader, total: int | None
 
 def _name(line: Line, start: int, end: int) -> tuple[int, int] | None:
     text = line.lower
+    if item := _NUMBERED.search(text, start, end):
+        start = item.end()
     if not (span := tidy(line, start, end)):
         return None
     start, end = span

@@ -46,6 +46,14 @@ class Place(NamedTuple):
     def lower(self) -> str:
         return self.line.lower[self.start : self.end]
 
+    def parts(self, separator: re.Pattern[str]) -> Iterator[Place]:
+        """The tidied stretches between separators, which share its vote."""
+        cuts = separator.finditer(self.line.lower, self.start, self.end)
+        edges = [self.start, *(edge for each in cuts for edge in each.span()), self.end]
+        for first, last in zip(edges[::2], edges[1::2], strict=True):
+            if span := tidy(self.line, first, last):
+                yield self._replace(start=span[0], end=span[1], vote=2 * self.vote / len(edges))
+
     def meets(self, other: Place) -> bool:
         """Whether the two have a character in common."""
         return self.line is other.line and self.start < other.end and other.start < self.end

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 
-from pico_allen.extraction.mentions import SURE, Mentions, Thing
+from pico_allen.extraction.mentions import SURE, Mentions, Place, Thing
 from pico_allen.extraction.noun_phrases import ADJECTIVE
 from pico_allen.extraction.prose import Line, Prose
 from pico_allen.extraction.tidying import stems
@@ -43,6 +43,7 @@ _NOT_MEASURED = re.compile(
     r"(?:patients|subjects|baseline) .*|.*(?:graphy|scopy|metry|imaging|magnetic stimulation)"
     r"|age|sex|gender|(?:marital|educational) status"
 )
+_AND = re.compile(r",? and (?![^(]*\))")
 _LIST = re.compile(", | and | or ")
 #: The ranking's probability from which it vouches for an outcome, and from which it proposes one.
 _BACKED, _PROPOSED = 0.03, 0.1
@@ -59,7 +60,9 @@ def outcomes(prose: Prose, mentions: Mentions, primary: str) -> list[Thing]:
     """The outcomes, best first. The best is the one that names the `primary` outcome."""
     ranked = mentions.things(mentions.ranked(OUTCOME, _DOING))
     proposed = [x.shown for x in ranked if x.votes(OUTCOME) >= _PROPOSED and x.probability]
-    places = [*mentions.places("O", _DOING), *(x for x in proposed if not _LIST.search(x.lower))]
+    marked = list(mentions.places("O", _DOING))
+    places = [each for place in marked for each in _items(place, marked)]
+    places += (x for x in proposed if not _LIST.search(x.lower))
     named = set(mentions.spelled_out(stems(primary.lower())))
     methods = (line for line in prose.own if line.role.startswith("meth"))
     listing = {line for line in methods if not _OF_MEASURING.isdisjoint(line.tokens)}
@@ -74,6 +77,17 @@ def outcomes(prose: Prose, mentions: Mentions, primary: str) -> list[Thing]:
     best = list(_distinct(sorted(scores, key=scores.__getitem__, reverse=True)))
     is_listed = best[_FEW:] and any(place.line in listing for place in best[_FEW].places)
     return best[: _FEW + bool(is_listed)]
+
+
+def _items(place: Place, marked: Sequence[Place]) -> list[Place]:
+    """The two in "sleep quality and foot pain", if one of them is also marked by itself."""
+    if " and " not in place.lower:
+        return [place]
+    parts = list(place.parts(_AND))
+    words = [set(stems(part.lower)) for part in parts]
+    alone = [each for other in marked if len(each := set(stems(other.lower))) > 1]
+    is_list = all(len(x) > 1 for x in words) and any(x <= y for x in alone for y in words)
+    return parts if is_list else [place]
 
 
 def _is_sure(thing: Thing, backing: float | None, primary: Set[str], listing: Set[Line]) -> bool:

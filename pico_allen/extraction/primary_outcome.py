@@ -60,6 +60,8 @@ _NO_NAME = re.compile(
 _TO_DO = re.compile(
     r"to (?:assess|evaluate|compare|determine|measure|estimate|examine|establish) |\(?[1ai]\) "
 )
+_VERB = re.compile(r" (?:was|were|occurred)\b")
+_LIST_END = re.compile(r"(?:, [^,]{1,40}?)+,? (?:and|or) ")
 _MOST_WORDS = 32
 
 
@@ -113,7 +115,8 @@ def _in_passing(line: Line, match: re.Match[str]) -> tuple[int, int] | None:
         end = _end(text, link.end())
         clause = _CLAUSE.search(text, link.end(), end) if "(" not in link[0] else None
         if clause and clause[0] == "," and link[0] == " of ":
-            clause = re.compile(" (?:was|were|occurred)\\b").search(text, link.end(), end) or clause
+            is_list = _LIST_END.match(text, clause.start(), end)
+            clause = _VERB.search(text, link.end(), end) or (None if is_list else clause)
         end = clause.start() if clause else end
         if link[0] != " of " or text.count(" ", link.end(), end) < 9:
             return link.end(), end

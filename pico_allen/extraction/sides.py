@@ -51,7 +51,15 @@ def sides(
             return {}, {}
         given[1:] = filter(_is_firm, given[1:])
         controls = [x for x in controls if _is_firm(x) or not _CONTRASTS.isdisjoint(x.words)]
-    return {x: as_given[x] for x in given}, {x: as_control[x] for x in controls}
+
+    def chance(thing: Thing, kind: str, least: float) -> float:
+        """Votes for longer and shorter names of an arm are for the same arm."""
+        return min(max(least, sum([x.votes(kind) for x in things if x.repeats(thing)])), 1.0)
+
+    return (
+        {x: chance(x, INTERVENTION, as_given[x]) for x in given},
+        {x: chance(x, COMPARATOR, as_control[x]) for x in controls},
+    )
 
 
 def _is_firm(thing: Thing) -> bool:

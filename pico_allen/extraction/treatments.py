@@ -86,6 +86,8 @@ _DOSE_AFTER = re.compile(
     rf" (?:at )?{_AMOUNT}(?: (?:once|twice|per|a|daily|day|weekly|bid|tid|orally)\b)*"
 )
 _EITHER = re.compile(rf"(?<![0-9])(?<!with),? (?:and/)?or (?![^(]*\))|{_OPPOSED.pattern}")
+_COMPARING = ("comparing ", "compare ", "we compared ", "comparison of ")
+_AGAINST = re.compile(rf"{_EITHER.pattern}| with (?!.* (?:with|to|versus|vs)\b)(?![^(]*\))")
 _BOTH = re.compile(r"(?<![0-9])(?:,? and |, )(?![^(]*\))")
 # Where an abstract has none of these, "A and B" is more often two arms than one.
 _OF_COMBINING = word_set(
@@ -138,8 +140,10 @@ def _whole(place: Place) -> Place:
 def _choices(place: Place) -> Iterator[Place]:
     """The arms in "A or B", which share its vote."""
     words = place.lower
-    if "or " in words or " v" in words or " compared" in words:
-        yield from _parts(place, _EITHER)
+    if place.line.lower.endswith(_COMPARING, 0, place.start):
+        yield from place.parts(_AGAINST)
+    elif "or " in words or " v" in words or " compared" in words:
+        yield from place.parts(_EITHER)
     else:
         yield place
 
@@ -150,21 +154,13 @@ def _unlisted(places: Sequence[Place], prose: Prose, mentions: Mentions) -> Iter
     may_combine = any(not _OF_COMBINING.isdisjoint(x.tokens) for x in (prose.title, *prose.own))
     sides = _OPPOSED.split(prose.title.lower)
     for place in places:
-        parts = list(_parts(place, _BOTH)) if " and " in place.lower or ", " in place.lower else []
+        parts = list(place.parts(_BOTH)) if " and " in place.lower or ", " in place.lower else []
         is_list = parts[1:] and any(mentions.spelled_out(stems(x.lower)) in named for x in parts)
         if is_list and may_combine:
             # The title may still set them against each other.
             found = [[part.lower.split()[0] in side for side in sides] for part in parts]
             is_list = all(sum(each) == 1 for each in found) and found[0] != found[1]
         yield from parts if is_list else [place]
-
-
-def _parts(place: Place, separator: re.Pattern[str]) -> Iterator[Place]:
-    cuts = separator.finditer(place.line.lower, place.start, place.end)
-    edges = [place.start, *(edge for each in cuts for edge in each.span()), place.end]
-    for first, last in zip(edges[::2], edges[1::2], strict=True):
-        if span := tidy(place.line, first, last):
-            yield place._replace(start=span[0], end=span[1], vote=2 * place.vote / len(edges))
 
 
 def _guesses(marked: Sequence[Place]) -> Iterator[Place]:
@@ -194,10 +190,8 @@ def _tidied(place: Place, start: int, end: int, way: str) -> Iterator[Place]:
 
 def _variants(place: Place) -> Iterator[Place]:
     text, start, end = place.line.lower, place.start, place.end
-    if cuts := [edge for each in _BETWEEN.finditer(text, start, end) for edge in each.span()]:
-        edges = [start, *cuts, end]
-        for first, last in zip(edges[::2], edges[1::2], strict=True):
-            yield from _tidied(place, first, last, "part")
+    if _BETWEEN.search(text, start, end):
+        yield from (part._replace(way="part") for part in place.parts(_BETWEEN))
     before, after = _DOSE_BEFORE.match(text, start, end), _DOSE_AFTER.search(text, start, end + 40)
     if after and after.start() <= end < after.end():
         yield from _tidied(place, start, after.end(), "dosed")

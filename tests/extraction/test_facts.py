@@ -135,6 +135,12 @@ def test_sizes(cell, text, size, arms):
         ("primary_outcome", "The primary endpoint was pain (VAS), measured daily.", "pain (VAS)"),
         ("primary_outcome", "The primary outcome was pain and secondary ones were...", "pain"),
         ("primary_outcome", "Knee pain was the primary outcome.", "Knee pain"),
+        ("primary_outcome", "Tea cut the primary outcome of pain or gout, in all.", "pain or gout"),
+        (
+            "primary_outcome",
+            "Tea cut the primary end point of death, stroke, or gout.",
+            "death, stroke, or gout",
+        ),
         ("primary_outcome", "Pain (VAS) at rest was the primary outcome.", "Pain (VAS) at rest"),
         ("primary_outcome", "The primary outcome was pain, reported using a diary.", "pain"),
         ("primary_outcome", "The primary outcome, knee pain, was less common.", "knee pain"),
