@@ -68,7 +68,7 @@ _CHANCE = Cue("random|rct|blind", r"random|\brct\b|double blind")
 _MAY_BE_RANDOMISED = Cue(
     "blind|placebo|random",
     r"\b(?:double|triple) blind|\bplacebo\b"
-    r"|(?<!non )(?<!not )\brandom(?!ly (?:select|chosen|sampl)| sampl| effect)",
+    r"|(?<!non )(?<!not )\brandom(?!ly (?:select|chosen|sampl)| sampl| effect|.{0,25} trials)",
 )
 _ANIMALS = word_set(
     "animal animals rat rats mouse mice murine rodent rodents rabbit rabbits dog dogs canine cat "

@@ -29,7 +29,7 @@ _NO_NOUN = JOINING | word_set(
 _ADDS_NOTHING = word_set("treatment use intervention administration trial study data change")
 _NEXT = re.compile(r" ([a-z]{3,}(?:-[a-z]+)*)(?![\w'/-])")
 _MOST_WORDS = 2
-_UNIT_OF_TIME = re.compile(r"(?:hour|day|week|month|year)s? ")
+_UNIT_OF_TIME = re.compile(r"(?:hour|day|week|month|year)s?\b")
 _AMOUNT = re.compile(r"\b(?:[0-9][0-9.]*|one|two|three|four|five|six|twelve) $")
 
 
@@ -45,6 +45,10 @@ def started(text: str, start: int, end: int) -> int:
 
 def finished(text: str, end: int) -> int:
     """Where the noun phrase ends that lower-case `text` is in at `end`."""
+    if text[text.rfind(" ", 0, end) + 1 : end] in JOINING - {"of"}:
+        return end
+    if text[end - 1].isdigit() and (unit := _UNIT_OF_TIME.match(text, end + 1)):
+        return unit.end()
     for _ in range(_MOST_WORDS):
         following = _NEXT.match(text, end)
         if not following or (word := following[1]) in _NO_NOUN or not text[end - 1].isalpha():

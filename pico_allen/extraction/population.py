@@ -18,17 +18,18 @@ _NO_POPULATION = frozenset(
         "patients participants subjects individuals persons people pts cases controls users "
         "members respondents volunteers study all these this eligible consecutive total group "
         "groups population sample cohort our enrolled selected randomized randomised n other "
-        "met fulfilled inclusion selection criteria gave informed consent"
+        "met fulfilled inclusion selection criteria gave informed consent age"
     )
 )
 # The count has a column of its own: "a total of 40 consecutive adults" is "adults".
 _COUNT = re.compile(
     r"(?:[^,]{1,40}, (?:and )?(?=(?:included )?[0-9]+ (?:consecutive|patients|subjects))"
-    r"|.{0,60}\b(?:consent|approval|(?<! in )(?<! of )(?:19|20)[0-9]{2}), "
+    r"|.{0,60}\b(?:consents?|approval|(?<! in )(?<! of )(?:19|20)[0-9]{2}), "
     r"|(?:out|patients) of (?=[0-9]))?"
     r"(?:included |recruited |enrolled |studied |[a-z]+ed (?=[0-9]+ [a-z]+s\b)(?<!aged )"
     r"|(?:\w+ )?invited |(?:records|charts) of )?"
-    r"(?:(?:total|minimum|sample|cohort|series|group) of )?(?:(?:[0-9][0-9,]*(?: [0-9]{3})*|(?:"
+    r"(?:(?:total|minimum|(?:[\w-]+ )?sample|cohort|series|group) of |more than (?=[0-9]{2,} ))?"
+    r"(?:(?:[0-9][0-9,]*(?: [0-9]{3})*|(?:"
     rf"{any_of(NUMBER_WORDS)})(?:[ -](?:and )?(?:{any_of(NUMBER_WORDS)}))*)"
     r" (?!to |- |or |and |(?:year|month|week|day)s?\b(?![- ]case)))?"
     r"(?:(?:all|consecutive|eligible|recruited|these|between|sample comprised) )*"
@@ -44,12 +45,12 @@ _RUNS_ON = re.compile(
     r"|between [a-z]+ [12]"
     r"|during the (?:year|period))|(?<! who)(?<! that)(?<! and)(?<! which),? "
     r"(?:were|was|are|had|will|can|came|receive|started|presented|completed|reported"
-    r"|participated|met|agreed)\b"
+    r"|participated|met|agreed|received|suffered)\b"
     r"|,? (?:who|all|through)$| to complete | the primary | than in |: "
     r"| (?:at|in|from) \w+ (?:hospitals|cent(?:er|re)s|sites|clinics)$"
     r"| whose \w+$|,? enrolled (?:in|into|onto) | (?:who|and) (?:applied to|fulfilled|met) "
     r"|, [0-9]+(?:$| \()"
-    r"| (?:born|infected|treated|performed|using|presenting|received)$| into the "
+    r"| (?:born|infected|treated|performed|using|presenting)$| into the "
     r"| (?:admitted |referred |presenting |treated )?(?:to|in|at) our\b"
 )
 _SOMEONE = re.compile(rf"\b(?:{any_of(PEOPLE)}|staff|employees)\b(?!')")

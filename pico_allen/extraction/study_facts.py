@@ -24,7 +24,7 @@ _NOTHING_GIVEN = {names.CASE_CONTROL, names.CROSS_SECTIONAL, names.DIAGNOSTIC, n
 _MAY_OBSERVE = {names.COHORT, names.OBSERVATIONAL, None}
 # These compare nothing, and set out to measure nothing.
 _NO_STUDY = {names.CASE_REPORT, names.REVIEW}
-_ONE_GROUP = {names.CASE_REPORT, names.CASE_SERIES}
+_NO_SAMPLE = names.WITHOUT_SAMPLE | {names.CASE_REPORT}
 
 
 class StudyFacts(FactAnnotator):
@@ -39,9 +39,7 @@ class StudyFacts(FactAnnotator):
             design = found.value
             yield found
 
-        size, arms = (
-            (None, []) if design in names.WITHOUT_SAMPLE else sizes(prose, design in _TRIALS)
-        )
+        size, arms = (None, []) if design in _NO_SAMPLE else sizes(prose, design in _TRIALS)
         yield from filter(None, [size])
         primary = next(primary_outcome(prose), None)
         outcome = primary.value if primary else ""
@@ -52,7 +50,7 @@ class StudyFacts(FactAnnotator):
             if design not in _NO_STUDY or phrases.origin == "user":
                 yield from cells.outcomes(outcome)
             yield from cells.others()
-        if design not in _ONE_GROUP:
+        if design != names.CASE_SERIES:
             yield from (arm.fact() for arm in arms)
         yield from filter(None, [primary])
         yield from effect(prose, set(TOKEN.findall(outcome.lower())) - JOINING)

@@ -40,7 +40,7 @@ VECTOR_SCALE = 0.25
 SHAPE_SCALE = 0.3
 DECAY = 0.05
 #: A third of StudyTypeTeller has no type, which makes the classifier too shy of naming one.
-OTHER_HANDICAP = 1.0
+OTHER_HANDICAP = 0.5
 
 
 class _Case(NamedTuple):

@@ -10,20 +10,20 @@ from pico_allen.review.features import TRAITS, Features
 
 #: Each signal's weight, as `benchmarks/screening.py` fits them.
 WEIGHTS = {
-    "words in text": 0.18,
+    "words in text": 0.15,
     "words in title": 0.2,
-    "words in phrases": 0.35,
-    "meaning of text": 0.39,
+    "words in phrases": 0.37,
+    "meaning of text": 0.37,
     "meaning of title": 0.14,
     "reads like a trial": 0.22,
-    "reads like a study": 0.25,
-    "abstract": -0.21,
-    "randomised": 0.27,
-    "secondary": -0.4,
-    "anecdote": -0.39,
+    "reads like a study": 0.26,
+    "abstract": -0.15,
+    "randomised": 0.32,
+    "secondary": -0.43,
+    "anecdote": -0.38,
     "sample": 0.65,
-    "methods": 0.09,
-    "results": 0.18,
+    "methods": 0.06,
+    "results": 0.11,
 }
 
 _TRIAL = (
