@@ -150,11 +150,15 @@ def _choices(place: Place) -> Iterator[Place]:
 
 def _unlisted(places: Sequence[Place], prose: Prose, mentions: Mentions) -> Iterator[Place]:
     """Likewise for "A and B", where one of them is also named alone and they are not combined."""
+    lists = {place for place in places if " and " in place.lower or ", " in place.lower}
+    if not lists:
+        yield from places
+        return
     named = {mentions.spelled_out(stems(place.lower)) for place in places}
     may_combine = any(not _OF_COMBINING.isdisjoint(x.tokens) for x in (prose.title, *prose.own))
     sides = _OPPOSED.split(prose.title.lower)
     for place in places:
-        parts = list(place.parts(_BOTH)) if " and " in place.lower or ", " in place.lower else []
+        parts = list(place.parts(_BOTH)) if place in lists else []
         is_list = parts[1:] and any(mentions.spelled_out(stems(x.lower)) in named for x in parts)
         if is_list and may_combine:
             # The title may still set them against each other.

@@ -31,6 +31,8 @@ BATCH_SIZE = 256
 DECIMALS = 6
 # One long abstract pads all its batch to its length, so a pass has a budget of sentence slots.
 _MOST_SLOTS = 8192
+# Smaller passes stay in a CPU's cache, and larger ones share more work between repeated words.
+_MOST_CPU_SLOTS = 1024
 # On a CPU, a pass of this many slots also ends where its abstracts are half as long as its first.
 _ENOUGH_SLOTS = 768
 
@@ -57,8 +59,6 @@ class AbstractPredictor(Predictor, Annotator):
     slot = "labels"
     #: The archive that it was loaded from, where that is known.
     archive: str | None = None
-    # Smaller passes stay in a CPU's cache, and larger ones share more work between repeated words.
-    _most_cpu_slots = 2048
 
     def __init__(
         self,
@@ -148,7 +148,7 @@ class AbstractPredictor(Predictor, Annotator):
             longest = len(texts[waiting[0]])
             size = max(1, _MOST_SLOTS // longest)
             if self.cuda_device < 0:
-                fitting = waiting[: max(1, self._most_cpu_slots // longest)]
+                fitting = waiting[: max(1, _MOST_CPU_SLOTS // longest)]
                 alike = sum(2 * len(texts[index]) > longest for index in fitting)
                 size = max(alike, _ENOUGH_SLOTS // longest)
             members, waiting = waiting[:size], waiting[size:]

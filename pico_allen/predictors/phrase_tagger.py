@@ -19,7 +19,6 @@ class PhraseTaggerPredictor(AbstractPredictor):
     """
 
     slot = "phrases"
-    _most_cpu_slots = 1024
 
     @overrides
     def _label(

@@ -111,7 +111,7 @@ def test_the_bundled_models_label_as_on_a_cpu(gpu, example_records):
     ("name", "owner", "method", "right", "wrong", "error"),
     [
         ("tiny", BidirectionalRnn, "_run", "length, device=inputs.device", "length", "same device"),
-        ("tiny", AbstractTagger, "distribution", ", device=mask.device", "", "same device"),
+        ("tiny", AbstractTagger, "distribution_from", ", device=mask.device", "", "same device"),
         ("bundled/phrases_start", PhraseTagger, "find_phrases", ".cpu()", "", "to numpy"),
     ],
 )
