@@ -36,7 +36,7 @@ _CLASSES = {
     "enroll enrol recruit involving involved comprised participating consented",
     "SCREEN": "screened approached invited contacted mailed eligibility",
     "ANALYSE": "analyzed analysed evaluable assessable evaluated analysis analyses available",
-    "LOSE": "withdrew dropped lost died excluded discontinued refused declined developed "
+    "LOSE": "withdrew dropped lost died excluded exclusion discontinued refused declined developed "
     "experienced occurred",
     "ARM": "group arm",
     "ARMS": "groups arms",
@@ -88,6 +88,9 @@ def counts_in(line: Line) -> Iterator[Count]:
             before == "-" and tokens[first - 2][0] in _DIGITS
         )
         has_unit = after[after[0] == "-"] in _UNITS or after[0] == "±"
+        # "95 to 109 mm Hg", but not "35 to 10 mg", which is an arm.
+        if after[0] == "to" and after[1].isdecimal() and value < int(after[1][:9]):
+            has_unit |= "".join(tokens[stop + 2 : stop + 3]) in _UNITS - {"mg", "g"}
         is_date = before in _MONTHS or after[0] in _MONTHS
         if token.isdecimal() and 1900 < value < 2040:
             is_date |= after[0] in _AFTER_A_YEAR and before not in ("=", "(")

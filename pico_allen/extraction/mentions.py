@@ -177,7 +177,7 @@ class Mentions:
                 for first, last in self._defined.get(line, ()):
                     start = first if first < start < last <= end else start
             span = tidy(line, start, end)
-            if span and lead and (match := lead.match(line.lower, *span)):
+            while span and lead and (match := lead.match(line.lower, *span)) and match[0]:
                 span = tidy(line, match.end(), span[1])
             if span:
                 yield Place(line, *span, probability)

@@ -26,7 +26,7 @@ _VALUES = {word: value for value, word in enumerate(_SMALL.split(), 1)} | {
     word: 10 * value for value, word in enumerate(_TENS.split(), 2)
 }
 NUMBER_WORDS = frozenset({*_VALUES, "hundred", "thousand"})
-_WORD = "|".join([*_VALUES, "hundred", "thousand"])
+_WORD = any_of(NUMBER_WORDS)
 _IN_WORDS = re.compile(
     rf"\b(?:a (?=hundred|thousand))?(?:{_WORD})"
     rf"(?:(?:,? ?-? ?|(?:(?<=hundred)|(?<=thousand))[ -]and[ -])(?:{_WORD}))*\b"
@@ -190,7 +190,7 @@ def _with_digits(sentence: str) -> str:
 def read_words(words: str) -> str:
     """A number in words as digits, or else the words as they came."""
     thousands = rest = 0
-    for word in re.findall(rf"(?:{_WORD})(?!teen|ty)", words):
+    for word in re.findall(_WORD, words):
         if word == "thousand":
             thousands, rest = 1000 * (rest or 1), 0
         elif word == "hundred":

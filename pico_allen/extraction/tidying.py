@@ -16,6 +16,8 @@ JOINING = word_set(
 )
 # No phrase starts or ends with one of these.
 _EDGES = JOINING | word_set("during among our into upon while where when after before")
+# Nor does one end with one of these.
+_DANGLING = _EDGES | word_set("caused combined successfully until")
 _WORD = re.compile(r"[^\W_]+(?:[.'][^\W_]+)*")
 _OPENING = re.compile(
     rf"(?:[\s,;:.\-/)\]\"“”']+(?![0-9])|\s+|{any_of(_EDGES - {'after', 'before'})} )*"
@@ -43,7 +45,7 @@ def tidy(line: Line, start: int, end: int) -> tuple[int, int] | None:
         while start < end and lower[end - 1] in _LOOSE:
             end -= 1
         last = text[start:end].rpartition(" ")[2]
-        if last in _EDGES:
+        if last in _DANGLING:
             end -= len(last)
         # A quotation mark that was trimmed goes back if its partner is inside.
         if sum(map(text[start:end].count, _QUOTES)) % 2:
@@ -64,7 +66,7 @@ def _is_tidy(words: str) -> bool:
         words[:1].isalnum()
         and words[-1].isalnum()
         and words.partition(" ")[0] not in _EDGES
-        and words.rpartition(" ")[2] not in _EDGES
+        and words.rpartition(" ")[2] not in _DANGLING
         and not _BRACKET.search(words)
     )
 

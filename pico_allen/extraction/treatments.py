@@ -65,7 +65,7 @@ _LEAD = re.compile(
     r"(?:(?:effects?|efficacy|use|administration|addition|ingestion|supplementation|those) of"
     r"|treatment with|combination with|[a-z]+ed (?:with|an?|the)|.* either"
     r"|(?:(?:other|control|study|one) )?group(?: \w{1,3})?(?: patients)?"
-    r" (?:with|[a-z]+ed|underwent|was given)(?: an?)?|other group|dose of"
+    r" (?:with|[a-z]+ed|had|underwent|was given)(?: an?)?|other group|dose of"
     r"|receiv\w+|consumed|only|adding|group \w{1,3}[:,-]) "
 )
 _TRAILING = re.compile(

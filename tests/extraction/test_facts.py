@@ -62,6 +62,8 @@ def test_text_from_a_pdf_gives_the_same_facts_with_offsets_into_it(study):
     [
         ("We enrolled 40 adults with gout.", "40", ""),
         ("Two hundred and nineteen women were randomly assigned to tea or water.", "219", ""),
+        ("Eighty-four adults were randomised.", "84", ""),
+        ("Patients with a blood pressure of 95 to 109 mm Hg were randomised.", "", ""),
         ("Of 412 adults screened, 260 were randomised.", "260", ""),
         ("Between 2003 and 2012, we recruited adults with gout.", "", ""),
         ("Gout is common. Tea is popular in 12 countries.", "", ""),

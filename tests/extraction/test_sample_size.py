@@ -1,6 +1,6 @@
 import pytest
 
-from pico_allen.extraction.sample_size import sample_size
+from pico_allen.extraction.sample_size import read_words, sample_size
 
 
 @pytest.mark.parametrize(
@@ -59,3 +59,15 @@ def test_counts_in_the_background_and_among_the_results_are_not_the_sample():
     assert sample_size(["A registry included 5000 patients."], ["Background"]) is None
     assert sample_size(["Seven patients felt sick."], ["Results"]) is None
     assert sample_size(["Seven patients drank tea."], ["Methods"]) == 7
+
+
+def test_every_number_under_ten_thousand_is_read_from_its_words():
+    ones = ["", *["one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]]
+    teens = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+    tens = "twenty thirty forty fifty sixty seventy eighty ninety"
+    small = [*ones, *teens.split(), *(f"{a}-{b}".strip("-") for a in tens.split() for b in ones)]
+    for number in range(1, 10_000):
+        thousands, hundreds, rest = number // 1000, number // 100 % 10, number % 100
+        words = [f"{ones[thousands]} thousand"] * (thousands > 0)
+        words += [f"{ones[hundreds]} hundred"] * (hundreds > 0)
+        assert read_words(" ".join([*words, small[rest]])) == str(number)
