@@ -13,7 +13,7 @@ from pico_allen.record.screening import DECISION_COLUMNS
 
 _EXPORT, _RULES, _UNMEASURED = "Your export", "Rules", "Not measured"
 _PHRASES = "The phrases model, then rules that choose and tidy"
-_RANKED = "The phrases model, then a small model that tells the arms apart"
+_RANKED = "The phrases model's ranking, then rules that choose and tidy"
 
 # The figures are those of docs/labelling.md and the model cards, which say how each was measured.
 _LEGEND = {
@@ -22,59 +22,60 @@ _LEGEND = {
     "Study design": (
         "The design. A blank rules none out",
         "Your export's publication types, else what the authors state, else a classifier",
-        "82% of 534 neuroscience abstracts, in nine families of design",
+        "81% of 534 neuroscience abstracts, in nine families of design",
     ),
     "Sample size": (
         "The people randomised, or else enrolled; a protocol's target; or the arms added up",
         "A small model that chooses among the abstract's numbers, and rules",
-        "98% of filled cells (80 of 82 trials in breast cancer); less in other designs",
+        "99% of filled cells (79 of 80 trials in breast cancer); less in other designs",
     ),
     "Population": (
         "Who was studied",
         _PHRASES,
-        "71% of filled cells need no trimming (model-judged, 57 of 80)",
+        "78% of filled cells need no trimming (model-judged, 61 of 78)",
     ),
     "Intervention": (
         "What was given or done, the likeliest first",
         _RANKED,
-        "The first matches doctors' wording in 48% of 321 trials. 78% "
-        "of filled cells need no trimming (model-judged, 49 of 63)",
+        "The first matches doctors' wording in 54% of 321 trials. 74% "
+        "of filled cells need no trimming (model-judged, 46 of 62)",
     ),
     "Comparator": (
         "What it was compared with",
         _RANKED,
-        "The first matches doctors' wording in 50% of 321 trials",
+        "The first matches doctors' wording in 55% of 321 trials. 69% "
+        "of filled cells need no trimming (model-judged, 29 of 42)",
     ),
     "Arms": (
         "Each group, with its size in brackets",
         _RULES,
-        "82% of filled cells (model-judged, 14 of 17)",
+        "All of 16 filled cells (model-judged)",
     ),
     "Primary outcome": (
         "Only where the abstract calls one primary",
         _RULES,
-        "93% of filled cells (model-judged, 28 of 30)",
+        "All of 12 filled cells (model-judged)",
     ),
     "Outcome": (
         "Up to four things that were measured",
         _PHRASES,
-        "52% of filled cells need no trimming (model-judged, 45 of 86)",
+        "68% of filled cells need no trimming (model-judged, 52 of 77)",
     ),
     "Effect": (
         "One estimate with its interval: the primary outcome's, or else the first reported",
         _RULES,
-        "100% of filled cells are read correctly (model-judged, 18 of 18), but the effect "
+        "7 of 8 filled cells are read whole (model-judged), but the effect "
         "may be for a lesser outcome",
     ),
     "Follow-up": (
         "The median or mean, or else the longest time given",
         _RULES,
-        "92% of filled cells (model-judged, 12 of 13)",
+        "5 of 6 filled cells (model-judged)",
     ),
     "Registration": (
         "Trial or review registry numbers",
         _RULES,
-        "100% of filled cells (model-judged, 40 of 40)",
+        "All of 6 filled cells (model-judged)",
     ),
     "Relevance": ("How well the record fits your question", "A ranking model", ""),
     "Flags": (
