@@ -21,15 +21,16 @@ _NO_POPULATION = frozenset(
         "met fulfilled inclusion selection criteria gave informed consent age"
     )
 )
+_NO_AGE = r"(?=[0-9][0-9,]* (?!to |- |or |year|month|week|day|kg))"
 # The count has a column of its own: "a total of 40 consecutive adults" is "adults".
 _COUNT = re.compile(
     r"(?:[^,]{1,40}, (?:and )?(?=(?:included )?[0-9]+ (?:consecutive|patients|subjects))"
     r"|.{0,60}\b(?:consents?|approval|(?<! in )(?<! of )(?:19|20)[0-9]{2}), "
-    r"|[0-9]+ and (?=[0-9])|(?:out|patients) of (?=[0-9]))?"
+    rf"|(?:[0-9]+ and|out of|patients of) {_NO_AGE})?"
     r"(?:included |recruited |enrolled |studied |[a-z]+ed (?=[0-9]+ [a-z]+s\b)(?<!aged )"
     r"|(?:\w+ )?invited |(?:records|charts) of )?"
     r"(?:(?:total(?: number)?|minimum|(?:[\w-]+ )?sample|cohort|series|group) of "
-    r"|(?:more than|about|total) (?=[0-9]{2,} )|\([0-9]+\) )?"
+    rf"|(?:more than|about|total) {_NO_AGE}|\([0-9]+\) )?"
     r"(?:(?:[0-9][0-9,]*(?: [0-9]{3})*|(?:"
     rf"{any_of(NUMBER_WORDS)})(?:[ -](?:and )?(?:{any_of(NUMBER_WORDS)}))*)"
     r" (?!to |- |or |and |(?:year|month|week|day)s?\b(?![- ]case)))?"

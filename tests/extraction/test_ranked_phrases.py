@@ -99,6 +99,8 @@ def test_each_side_is_one_arm(cell, arms, given, control, expected):
         ("sample_size", "We report a case of gout. Only 13 patients have had it.", ""),
         ("population", "{P:Thirty of 36 obese men} came.", "obese men"),
         ("outcome", "We noted {O:foot infection caused} by fungi.", "foot infection"),
+        ("population", "We saw {P:more than 80 obese men}.", "obese men"),
+        ("population", "We saw {P:more than 80 year old men}.", "more than 80 year old men"),
         ("outcome", "We noted {O:side effects} and {O:adverse reactions}.", "side effects"),
         ("outcome", "We noted {O:morphine use} and {O:total morphine dose}.", "morphine use"),
         ("outcome", "We used a {O:10-cm visual analog scale} and noted {O:sex}.", ""),
