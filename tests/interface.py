@@ -1,7 +1,7 @@
 """
-Print what programs may rely on, as JSON. `test_released.py` holds later commits to it.
+Add what programs may rely on to a fixture. `test_released.py` holds later commits to it.
 
-At each release: python tests/interface.py > fixtures/released_interface.json
+At each release: python tests/interface.py
 """
 
 import argparse
@@ -9,6 +9,7 @@ import inspect
 import json
 import pkgutil
 from importlib import import_module
+from pathlib import Path
 
 from allennlp.common import Registrable
 
@@ -104,4 +105,7 @@ def interface():
 
 
 if __name__ == "__main__":
-    print(json.dumps(interface(), indent=0))
+    path = Path(__file__).parents[1] / "fixtures/released_interface.json"
+    earlier = json.loads(path.read_text())
+    both = {kind: sorted({*names, *earlier.get(kind, ())}) for kind, names in interface().items()}
+    path.write_text(json.dumps(both, indent=0) + "\n")

@@ -51,7 +51,7 @@ with (
         address = server.stdout.readline().split()[2]
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            page = browser.new_page(viewport={"width": 1200, "height": 905})
+            page = browser.new_page(viewport={"width": 1200, "height": 925})
             page.goto(address)
             take_read(page)
             take_screen(page, address)

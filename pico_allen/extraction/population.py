@@ -52,7 +52,7 @@ _RUNS_ON = re.compile(
     r"| (?:at|in|from) \w+ (?:hospitals|cent(?:er|re)s|sites|clinics)$"
     r"| whose \w+$|,? enrolled (?:in|into|onto) | (?:who|and) (?:applied to|fulfilled|met) "
     r"|, [0-9]+(?:$| \()"
-    r"| (?:born|infected|treated|performed|using|presenting)$| into the "
+    r"| (?:born|infected|operated|treated|performed|using|presenting)$| into the "
     r"| (?:admitted |referred |presenting |treated )?(?:to|in|at) our\b"
 )
 _SOMEONE = re.compile(rf"\b(?:{any_of(PEOPLE)}|staff|employees)\b(?!')")
@@ -103,7 +103,9 @@ def _shortened(place: Place) -> Place:
     line, start, end, *_ = place
     runs_on = _RUNS_ON.search(line.lower, start + 1, end)
     span = runs_on and tidy(line, start, runs_on.start())
-    return _shortened(Place(line, *span, *place[3:])) if span and span[1] < end else place
+    if not span or span[1] >= end:
+        return place
+    return _shortened(place._replace(start=span[0], end=span[1]))
 
 
 def _population_score(thing: Thing, things: Sequence[Thing]) -> float:

@@ -12,7 +12,7 @@ from pico_allen.extraction.prose import Line, Prose
 from pico_allen.extraction.sample_size import PEOPLE
 from pico_allen.extraction.tidying import JOINING, stems, tidy
 from pico_allen.extraction.word_lists import any_of, word_set
-from pico_allen.record.facts import COMPARATOR, INTERVENTION
+from pico_allen.record.facts import COMPARATOR, INTERVENTION, POPULATION
 
 CONTROL = ("control",)
 CONTROL_WORDS = word_set(
@@ -109,6 +109,8 @@ def candidates(prose: Prose, mentions: Mentions, arms: Sequence[Arm]) -> list[Th
     of_arms = [Place(arm.size.line, arm.start, arm.end, 0.0, "arm") for arm in arms]
     if mentions.are_ranked:
         ranked = (x for kind in (INTERVENTION, COMPARATOR) for x in mentions.ranked(kind, _LEAD))
+        # With no treatment to name, the ranking falls back on the disease.
+        ranked = (x for x in ranked if x.probability or not mentions.is_marked(POPULATION, x))
         places = [part for place in (*ranked, *marked) for part in _choices(_whole(place))]
         places = [*_unlisted(places, prose, mentions), *of_arms]
     else:

@@ -112,6 +112,12 @@ def test_a_cell_has_nothing_to_trim(cell, kind, text, expected):
     assert cell(kind, text) == expected
 
 
+def test_a_disease_is_no_intervention(cell):
+    text = "We randomised {P:men with gout}."
+    items = ranked(("intervention", "gout", 0.9), plain="We randomised men with gout.")
+    assert cell("intervention", text, ranked_phrases=items) == ""
+
+
 def test_an_outcome_is_named_once_and_no_method_is_one(cell):
     text = TEXT.replace("{O:hip}", "hip")
     assert cell("outcome", text, ranked_phrases=ranked(("outcome", "nausea score", 0.4))) == (
