@@ -49,12 +49,12 @@ _LEGEND = {
     "Arms": (
         "Each group, with its size in brackets",
         _RULES,
-        "All of 16 filled cells (model-judged)",
+        "100% of filled cells (model-judged, 16 of 16)",
     ),
     "Primary outcome": (
         "Only where the abstract calls one primary",
         _RULES,
-        "All of 12 filled cells (model-judged)",
+        "100% of filled cells (model-judged, 12 of 12)",
     ),
     "Outcome": (
         "Up to four things that were measured",
@@ -64,18 +64,18 @@ _LEGEND = {
     "Effect": (
         "One estimate with its interval: the primary outcome's, or else the first reported",
         _RULES,
-        "7 of 8 filled cells are read whole (model-judged), but the effect "
+        "88% of filled cells are read whole (model-judged, 7 of 8), but the effect "
         "may be for a lesser outcome",
     ),
     "Follow-up": (
         "The median or mean, or else the longest time given",
         _RULES,
-        "5 of 6 filled cells (model-judged)",
+        "83% of filled cells (model-judged, 5 of 6)",
     ),
     "Registration": (
         "Trial or review registry numbers",
         _RULES,
-        "All of 6 filled cells (model-judged)",
+        "100% of filled cells (model-judged, 6 of 6)",
     ),
     "Relevance": ("How well the record fits your question", "A ranking model", ""),
     "Flags": (
