@@ -20,8 +20,6 @@ _UNKNOWN = 1
 
 
 def _id_of(rows: dict[str, int], speller: Speller, word: str) -> int:
-    if word.isalpha() and (row := rows.get(word.lower())):
-        return row
     parts = enumerate(speller.parts(fold(word)))
     return sum(rows[name] << (ROW_BITS * slot) for slot, name in parts if name) or _UNKNOWN
 

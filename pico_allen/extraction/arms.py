@@ -183,20 +183,23 @@ def _told_after(line: Line, counts: Sequence[Count]) -> Iterator[tuple[Count, in
     """Groups that are followed by what they were given, which names those with a bare label."""
     text = line.lower
     closed = [count for count in counts if text.startswith(")", count.span[1])]
-    labels = [_GROUP_AND_N.search(text, max(x.span[0] - 70, 0), x.span[0]) for x in closed]
-    groups = [(count, label) for count, label in zip(closed, labels, strict=True) if label]
-    if len(groups) < max(len(closed), 2) or not _THEN_GIVEN.match(text, closed[0].span[1]):
+    if len(closed) < 2 or not _THEN_GIVEN.match(text, closed[0].span[1]):
         return
-    stops = [label.start() for _, label in groups[1:]] + [len(text)]
+    labels = []
+    for count in closed:
+        if not (label := _GROUP_AND_N.search(text, max(count.span[0] - 70, 0), count.span[0])):
+            return
+        labels.append(label)
+    stops = [label.start() for label in labels[1:]] + [len(text)]
     spans = []
-    for (count, label), stop in zip(groups, stops, strict=True):
+    for count, label, stop in zip(closed, labels, stops, strict=True):
         given = _THEN_GIVEN.match(text, count.span[1])
         start = given.end() if given else count.span[1] + 1
         clause_end = _CLAUSE_END.search(text, start, stop)
         told = start, clause_end.start() if clause_end else stop
         spans.append(told if _BARE_LABEL.fullmatch(label["label"]) else label.span("label"))
     if not all(_name(line, *span) for span in spans):
-        spans = [label.span("label") for _, label in groups]
+        spans = [label.span("label") for label in labels]
     yield from ((count, *span) for count, span in zip(closed, spans, strict=True))
 
 

@@ -26,6 +26,7 @@ _NO_NOUN = JOINING | word_set(
     "four five six first second overall however alongside plus equivalent superior inferior "
     "except every apart include indicate exhibit warrant eligible further relative"
 )
+_AFTER_A_NAME = JOINING - {"of"}
 _ADDS_NOTHING = word_set("treatment use intervention administration trial study data change")
 _NEXT = re.compile(r" ([a-z]{3,}(?:-[a-z]+)*)(?![\w'/-])")
 _MOST_WORDS = 2
@@ -45,7 +46,7 @@ def started(text: str, start: int, end: int) -> int:
 
 def finished(text: str, end: int) -> int:
     """Where the noun phrase ends that lower-case `text` is in at `end`."""
-    if text[text.rfind(" ", 0, end) + 1 : end] in JOINING - {"of"}:
+    if text[text.rfind(" ", 0, end) + 1 : end] in _AFTER_A_NAME:
         return end
     if text[end - 1].isdigit() and (unit := _UNIT_OF_TIME.match(text, end + 1)):
         return unit.end()
